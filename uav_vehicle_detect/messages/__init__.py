@@ -1,0 +1,1 @@
+"""Results to and from ROS message fields. Nothing here imports ROS."""
