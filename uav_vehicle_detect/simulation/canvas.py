@@ -132,7 +132,7 @@ def noise(
         total = cv2.resize(total, (columns, rows), interpolation=cv2.INTER_CUBIC)
         # A generator of its own keeps the rest of the scene the same at every resolution.
         own_rng = np.random.default_rng(rng.integers(2**32))
-        total += amplitude * own_rng.standard_normal((rows, columns), np.float32)
+        total = total + amplitude * own_rng.standard_normal((rows, columns), np.float32)
     return cv2.resize(total, (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC)[..., None]
 
 
