@@ -50,7 +50,7 @@ setup(
         "train": ["faster-coco-eval", "huggingface_hub", "matplotlib"],
         "evaluate": ["faster-coco-eval"],
         "export": ["onnxruntime"],
-        "dev": ["import-linter>=2.1", "mypy", "pytest>=8", "ruff", "scipy", "types-PyYAML"],
+        "dev": ["import-linter>=2.18", "mypy", "pytest>=8", "ruff", "scipy", "types-PyYAML"],
     },
     entry_points={
         "console_scripts": [

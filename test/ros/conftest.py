@@ -1,0 +1,134 @@
+"""A real `detector_node` process, and a probe that talks to it over DDS."""
+
+import os
+import time
+from contextlib import contextmanager
+from itertools import count
+from unittest import mock
+
+import pytest
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+from vision_msgs.msg import Detection2DArray
+
+from uav_vehicle_detect.ros.demo.camera import image_message
+from uav_vehicle_detect.ros.demo.private_graph import (
+    detector_process,
+    isolate_process,
+    private_node,
+)
+from uav_vehicle_detect.simulation.flight import Flight
+
+PATIENCE_S = 120  # Only a failing test waits this long.
+LEVELS = {b"\x00": "OK", b"\x01": "WARN", b"\x02": "ERROR"}
+
+
+class Probe:
+    def __init__(self, node, process, log_path):
+        self.node, self.process, self.log_path = node, process, log_path
+        self.results = self.listen(Detection2DArray, "detections")
+        self.reports = self.listen(DiagnosticArray, "diagnostics")
+        self._stamps = count(1)
+
+    def listen(self, message_type, topic, qos=100):
+        messages = []
+        self.node.create_subscription(message_type, topic, messages.append, qos)
+        return messages
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not (outcome := condition()):
+            assert self.process.poll() is None, self.log_path.read_text()
+            assert time.monotonic() < deadline, self.log_path.read_text()
+            self.node.executor.spin_once(0.05)
+        return outcome
+
+    def statuses(self):
+        return [
+            {"level": LEVELS[status.level], "message": status.message, "name": status.name}
+            | {pair.key: pair.value for pair in status.values}
+            for report in self.reports
+            for status in report.status
+        ]
+
+    def status(self, condition=lambda status: True):
+        """The first report from now on that meets the condition."""
+        seen = len(self.reports)
+        return self.wait(lambda: next(filter(condition, self.statuses()[seen:]), None))
+
+    def header(self):
+        return Header(stamp=Time(sec=next(self._stamps), nanosec=123456789), frame_id="optical")
+
+    def frame(self, bgr):
+        return image_message(self.header(), bgr)
+
+    def answer(self, message, among=None):
+        messages = self.results if among is None else among
+        return next((each for each in messages if each.header == message.header), None)
+
+    def detect(self, camera, message):
+        camera.publish(message)
+        return self.wait(lambda: self.answer(message))
+
+    def insist(self, camera, make_message, among=None):
+        """Publish until an answer comes: a frame sent while DDS is still connecting is lost."""
+        sent, due = [], 0.0
+
+        def answered():
+            nonlocal due
+            if time.monotonic() > due:
+                sent.append(make_message())
+                camera.publish(sent[-1])
+                due = time.monotonic() + 0.3
+            return next(filter(None, (self.answer(message, among) for message in sent)), None)
+
+        return self.wait(answered)
+
+    @contextmanager
+    def camera(self, topic="visible/image_raw", message_type=Image, reliability="RELIABLE"):
+        qos = QoSProfile(depth=10, reliability=ReliabilityPolicy[reliability])
+        publisher = self.node.create_publisher(message_type, topic, qos)
+        try:
+            yield publisher
+        finally:
+            self.node.destroy_publisher(publisher)
+
+    def call(self, service_type, name, **fields):
+        client = self.node.create_client(service_type, f"vehicle_detector/{name}")
+        self.wait(client.service_is_ready)
+        future = client.call_async(service_type.Request(**fields))
+        self.wait(future.done)
+        return future.result()
+
+    def exit_status(self):
+        return self.process.wait(PATIENCE_S)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def private_graph():
+    with mock.patch.dict(os.environ, ROS_PYTHON_CHECK_FIELDS="1"):
+        isolate_process()
+        yield
+
+
+@pytest.fixture(scope="session")
+def start_node(tmp_path_factory):
+    @contextmanager
+    def start(*ros_args, **parameters):
+        log_path = tmp_path_factory.mktemp("node") / "node.log"
+        with (
+            log_path.open("w") as log,
+            private_node("probe") as node,
+            detector_process(node.get_namespace(), parameters, log, ros_args) as process,
+        ):
+            yield Probe(node, process, log_path)
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def street():
+    return Flight(seed=0).frame(0.0).visible
