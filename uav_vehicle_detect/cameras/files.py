@@ -1,0 +1,141 @@
+"""Frames from images, folders and videos, and frames to files."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from uav_vehicle_detect.errors import InputError
+from uav_vehicle_detect.storage import atomic_path
+
+IMAGE_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".dib", ".exr", ".gif", ".hdr", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
+    | {".pbm", ".pfm", ".pgm", ".png", ".pnm", ".ppm", ".ras", ".sr", ".tif", ".tiff", ".webp"}
+)
+# Containers estimate their length from the duration, so the count may be a little high.
+READABLE_SHARE = 0.98
+
+NamedFrame = tuple[str | int, np.ndarray]
+ErrorHandler = Callable[[InputError], None]
+
+
+def reraise(error: InputError) -> None:
+    raise error
+
+
+def read_image(path: Path) -> np.ndarray:
+    """In its own depth, and upright by its EXIF orientation."""
+    try:
+        # Unlike imread, imdecode refuses a cut-off JPEG instead of filling it with grey.
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except cv2.error as error:
+        raise InputError(f"cannot read {path}: it is empty or too large to decode") from error
+    if image is None:
+        raise InputError(f"cannot read {path}: it is damaged, or not an image")
+    return image
+
+
+def write_image(path: Path, image: np.ndarray) -> None:
+    if not cv2.haveImageWriter(str(path)):
+        raise InputError(f"cannot write {path}: name an image, such as {path.stem}.jpg")
+    with atomic_path(path) as partial:
+        partial.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
+
+
+def list_images(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if is_image(path) and not path.is_dir())
+
+
+@dataclass(frozen=True)
+class ImageFiles:
+    """Unrelated images, each named by its file."""
+
+    paths: list[Path]
+    rate_hz = None
+    is_video = False
+
+    @property
+    def count(self) -> int:
+        return len(self.paths)
+
+    def frames(self, on_error: ErrorHandler = reraise) -> Iterator[NamedFrame]:
+        for path in self.paths:
+            try:
+                yield path.name, read_image(path)
+            except InputError as error:
+                on_error(error)
+
+    __iter__ = frames
+
+
+class Video:
+    """A video's frames, each named by its index from 0."""
+
+    is_video = True
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        capture = self._open()
+        self.count = max(0, int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))
+        self.rate_hz = capture.get(cv2.CAP_PROP_FPS) or None
+        if not capture.grab():
+            raise InputError(f"cannot read {path}: it is damaged, or neither an image nor a video")
+
+    def _open(self) -> cv2.VideoCapture:
+        return cv2.VideoCapture(str(self.path.resolve()))
+
+    def frames(self, on_error: ErrorHandler = reraise) -> Iterator[NamedFrame]:
+        capture, index = self._open(), 0
+        while (frame := capture.read()[1]) is not None:
+            yield index, frame
+            index += 1
+        if index + 1 < READABLE_SHARE * self.count:
+            on_error(InputError(f"{self.path} breaks off after {index} of its {self.count} frames"))
+
+    __iter__ = frames
+
+
+FrameSource = ImageFiles | Video
+
+
+def open_frames(path: Path) -> FrameSource:
+    if path.is_dir():
+        if not (paths := list_images(path)):
+            raise InputError(f"{path} holds no images")
+        return ImageFiles(paths)
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if is_image(path) or cv2.haveImageReader(str(path)):
+        return ImageFiles([path])
+    return Video(path)
+
+
+class VideoFile(ExitStack):
+    """An MPEG-4 video of the first frame's size, which gets its name when it is complete."""
+
+    def __init__(self, path: Path, rate_hz: float) -> None:
+        super().__init__()
+        self.path, self.rate_hz = path, rate_hz
+        self._writer: Any = None
+
+    def write(self, frame: np.ndarray) -> None:
+        if self._writer is None:
+            self._size = frame.shape[1], frame.shape[0]
+            partial = self.enter_context(atomic_path(self.path))
+            codec = cv2.VideoWriter.fourcc(*"mp4v")
+            self._writer = cv2.VideoWriter(str(partial), codec, self.rate_hz, self._size)
+            self.callback(self._writer.release)
+            if not self._writer.isOpened():
+                raise InputError(f"cannot write {self.path}: name a video, such as annotated.mp4")
+        # The writer would drop a frame of another size without a word.
+        self._writer.write(cv2.resize(frame, self._size))

@@ -1,0 +1,1 @@
+"""The uav-detect command. Each command imports its libraries when it runs."""

@@ -1,0 +1,51 @@
+"""The command's entry point, where errors become messages."""
+
+import os
+import sys
+
+import typer
+
+from uav_vehicle_detect.cli import demo, detect, evaluate, export, models, simulate, train
+from uav_vehicle_detect.errors import InputError
+
+EXTRAS = {
+    "faster_coco_eval": "evaluate",
+    "huggingface_hub": "train",
+    "matplotlib": "train",
+    "onnxruntime": "export",
+}
+
+app = typer.Typer(
+    help="Find vehicles in a drone's images.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    demo.demo,
+    detect.detect,
+    evaluate.evaluate,
+    simulate.simulate,
+    train.train,
+    export.export,
+    models.models,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # Our own message names the file and the cause; the decoders' would only bury it.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    try:
+        app(prog_name="uav-detect")
+    except (InputError, OSError) as error:
+        sys.exit(f"uav-detect: {error}")
+    except ModuleNotFoundError as error:
+        if (extra := EXTRAS.get(error.name or "")) is None:
+            raise
+        sys.exit(f'uav-detect: {error}. In the project\'s folder, run: pip install ".[{extra}]"')
+
+
+if __name__ == "__main__":
+    main()

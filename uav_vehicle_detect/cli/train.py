@@ -1,0 +1,108 @@
+"""uav-detect train"""
+
+import dataclasses
+import functools
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from uav_vehicle_detect.cli import options
+from uav_vehicle_detect.errors import InputError
+from uav_vehicle_detect.models.danet.config import CONFIGS, SWITCHES
+from uav_vehicle_detect.training.recipes import RECIPES
+
+
+def recipe_option(meaning: str, least: float) -> Any:
+    return typer.Option(help=meaning, min=least, show_default="the recipe's")
+
+
+def train(
+    data: Annotated[
+        list[Path], typer.Argument(help="Each a data.yaml, a COCO JSON file, or a set's folder.")
+    ],
+    output: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
+    model: Annotated[
+        str | None,
+        typer.Option(help=" or ".join(CONFIGS) + ".", show_default="that of --start, or danet-n"),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(help="Go on from a shipped model or a weights file.")
+    ] = None,
+    recipe: Annotated[
+        str | None, typer.Option(help="fast or paper.", show_default="paper for danet-s")
+    ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(help="Fit the whole schedule into this time.", min=0.01)
+    ] = None,
+    epochs: Annotated[int | None, recipe_option("Views of each image.", 1)] = None,
+    batch: Annotated[int | None, recipe_option("Views in a step, over all processes.", 2)] = None,
+    rate: Annotated[float | None, recipe_option("The peak learning rate.", 1e-8)] = None,
+    input_size: Annotated[int | None, recipe_option("Longer images are shrunk to it.", 64)] = None,
+    share: Annotated[
+        list[float] | None,
+        typer.Option(help="How often to draw each set; one for each.", min=1e-6),
+    ] = None,
+    classes: Annotated[
+        list[str] | None, typer.Option("--class", help="Train only this class; may be repeated.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(help=f"Switch off a part: {', '.join(SWITCHES)}.")
+    ] = None,
+    val: Annotated[Path | None, typer.Option(help="A set to score for the curves.")] = None,
+    pretrained: Annotated[bool, typer.Option(help="Start the backbone from ImageNet.")] = True,
+    device: options.Device = "auto",
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Train a model on one or more labelled data sets."""
+    from uav_vehicle_detect.data.dataset import class_name
+    from uav_vehicle_detect.models.weights import load_weights
+    from uav_vehicle_detect.training.hardware import training_hardware
+    from uav_vehicle_detect.training.monitor import progress_report, validation
+    from uav_vehicle_detect.training.plan import Plan
+    from uav_vehicle_detect.training.trainer import Trainer
+
+    if share and len(share) != len(data):
+        raise InputError(f"give --share once for each of the {len(data)} data sets")
+    if minutes and epochs:
+        raise InputError("give --minutes or --epochs, not both")
+    if start and not model:
+        earlier = load_weights(start).description
+        model, config = earlier.architecture, earlier.config
+    else:
+        model = one_of("--model", model or "danet-n", CONFIGS)
+        config = CONFIGS[model]
+    off: dict[str, Any] = {one_of("--without", part, SWITCHES): False for part in without or ()}
+    usual = "paper" if config.body == "paper" else "fast"
+    given = {"epochs": epochs, "batch": batch, "learning_rate": rate, "input_size": input_size}
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    plan = Plan(
+        model,
+        dataclasses.replace(config, **off),
+        dataclasses.replace(RECIPES[one_of("--recipe", recipe or usual, RECIPES)], **changes),
+        tuple(str(path.resolve()) for path in data),
+        shares=tuple(share or ()),
+        classes=tuple(map(class_name, classes or ())),
+        start=start,
+        pretrained=pretrained,
+        minutes=minutes,
+        seed=seed,
+    )
+    with training_hardware(device) as hardware:
+        say = functools.partial(typer.echo, err=True) if hardware.rank == 0 else lambda _: None
+        trainer = Trainer(plan, output, hardware, validation(val, hardware) if val else None)
+        say(f"Training {model} on {hardware} for {', '.join(trainer.classes)}.")
+        declared = {name for dataset in trainer.datasets for name in dataset.classes}
+        if left_out := sorted(set(plan.classes or declared) - set(trainer.classes)):
+            say(f"Left out, because they have no example: {', '.join(left_out)}.")
+        if trainer.position.steps:
+            say(f"Resuming from step {trainer.position.steps}.")
+        with progress_report(hardware) as report:
+            say(f"Wrote {trainer.run(report)}.")
+
+
+def one_of(option: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
+    return value

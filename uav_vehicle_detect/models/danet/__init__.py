@@ -1,0 +1,1 @@
+"""DANet, the Dynamic AlignAir Network. Equation and table numbers are the paper's."""

@@ -1,0 +1,43 @@
+"""Watching a run: its progress, and its scores on a held-out set."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from uav_vehicle_detect.data.formats import open_dataset
+from uav_vehicle_detect.evaluation.datasets import evaluate_dataset, scoring_detector
+from uav_vehicle_detect.training.checkpoint import Position
+from uav_vehicle_detect.training.hardware import Hardware
+
+STEPS_PER_LOG_LINE = 200
+
+
+@contextmanager
+def progress_report(hardware: Hardware) -> Iterator[Callable[[Position, float], None]]:
+    """A bar on a terminal, and a line now and then in a log."""
+    console = Console(stderr=True)
+    with Progress(console=console, disable=hardware.rank > 0 or not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=1.0)
+
+        def report(position: Position, loss: float) -> None:
+            rate = position.views / position.seconds
+            text = f"step {position.steps}, loss {loss:.2f}, {rate:.0f} views/s"
+            bar.update(task, completed=position.progress, description=text)
+            if not console.is_terminal and position.steps % STEPS_PER_LOG_LINE == 1:
+                console.print(f"{position.progress:.0%}: {text}")
+
+        yield report
+
+
+def validation(path: Path, hardware: Hardware) -> Callable[[Path], dict[str, float]]:
+    dataset = open_dataset(path, "val")
+
+    def validate(weights: Path) -> dict[str, float]:
+        detector = scoring_detector(weights, backend="torch", device=str(hardware.device))
+        metrics = evaluate_dataset(detector, dataset)
+        return {"val_ap50": metrics["ap50"], "val_ap": metrics["ap"]}
+
+    return validate
