@@ -108,7 +108,7 @@ def test_padded_bgr_is_not_copied():
         (192, "bgr8", 16, 12, 16, "step of at least 48"),
         (192, "nv12", 16, 12, 16, "needs 288 bytes"),
         (16, "mono8", 2**32 - 1, 2**32 - 1, 2**32 - 1, "not 16"),
-        (0, "mono8", 0, 0, 0, "no pixels"),
+        (0, "mono8", 0, 0, 0, "too small"),
         (360, "yuyv", 15, 12, 30, "odd side"),
         (256, "nv12", 16, 11, 16, "odd side"),
         (576, "h264", 16, 12, 48, "unknown encoding 'h264'"),

@@ -66,8 +66,8 @@ def decode_raw(
     if layout is None:
         raise InputError(f"unknown encoding {encoding!r}; known: {', '.join(_LAYOUTS)}")
     name = f"a {width}x{height} {encoding} image"
-    if width <= 0 or height <= 0:
-        raise InputError(f"{name} has no pixels")
+    if min(width, height) < 2:
+        raise InputError(f"{name} is too small to be a picture")
     if (layout.even_width and width % 2) or (layout.half_chroma_rows and height % 2):
         raise InputError(f"{name} has an odd side, which that encoding cannot have")
 
@@ -107,10 +107,11 @@ def decode_compressed(data: Any, image_format: str) -> np.ndarray:
     # The format reads "ORIGINAL; CODEC compressed STORED". The original's colour order is gone,
     # but a Bayer mosaic is stored as it came.
     original = image_format.partition(";")[0].strip()
-    if image.ndim == 2 and (bayer := re.fullmatch(f"bayer_({'|'.join(_BAYER)})(8|16)", original)):
+    bayer = re.fullmatch(f"bayer_({'|'.join(_BAYER)})(8|16)", original)
+    if bayer and image.ndim == 2 and image.dtype in (np.uint8, np.uint16):
         return cv2.cvtColor(image, _BAYER[bayer[1]])
     if image.ndim == 3 and "compressed rgb" in image_format:
-        return cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+        return np.ascontiguousarray(image[..., 2::-1])
     return image
 
 
