@@ -32,6 +32,7 @@ class Probe:
         self.results = self.listen(Detection2DArray, "detections")
         self.reports = self.listen(DiagnosticArray, "diagnostics")
         self._stamps = count(1)
+        self._clients = {}
 
     def listen(self, message_type, topic, qos=100):
         messages = []
@@ -97,9 +98,13 @@ class Probe:
             self.node.destroy_publisher(publisher)
 
     def call(self, service_type, name, **fields):
-        client = self.node.create_client(service_type, f"vehicle_detector/{name}")
-        self.wait(client.service_is_ready)
-        future = client.call_async(service_type.Request(**fields))
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(service_type, f"vehicle_detector/{name}")
+            self.wait(self._clients[name].service_is_ready)
+            # Fast DDS drops the reply if the node has not yet discovered this client in turn.
+            self.status()
+            self.status()
+        future = self._clients[name].call_async(service_type.Request(**fields))
         self.wait(future.done)
         return future.result()
 

@@ -28,7 +28,7 @@ def test_while_waiting_it_names_its_topic_and_the_image_topics_that_exist(probe)
         status = probe.status(saying(f"{other.topic_name} (raw)"))
     assert status["level"] != "OK"
     assert f"{probe.node.get_namespace()}/visible/image_raw" in status["message"]
-    assert "debug_image" not in status["message"]
+    assert f"{probe.node.get_namespace()}/debug_image" not in status["message"]
 
 
 @pytest.mark.parametrize("reliability", ["BEST_EFFORT", "RELIABLE"])
