@@ -11,7 +11,8 @@ from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.storage import read_text
 
 HIT_UAV_CATEGORIES = {"person", "car", "bicycle", "othervehicle", "dontcare"}
-HIT_UAV_NAMES = {"car": "car", "othervehicle": IGNORED, "dontcare": IGNORED}
+HIT_UAV_NAMES = {"car": "car", "othervehicle": "other vehicle", "dontcare": IGNORED}
+HIT_UAV_COVERS = {"car": ("van",), "other vehicle": ("van", "truck", "bus", "freight car")}
 HIT_UAV_TERMS = "HIT-UAV, Suo et al. 2023: CC BY 4.0"
 
 
@@ -43,11 +44,13 @@ def parse(document: dict[str, Any], path: Path) -> Dataset:
         if category in ours:
             names[file].append(IGNORED if label.get("iscrowd") else ours[category])
             boxes[file].append(box)
-    images = [
-        LabelledImage(find_image(path, file), names[file], boxes[file]) for file in files.values()
-    ]
+    images = []
+    for file in files.values():
+        image = find_image(path, file)
+        visible, thermal = (None, image) if is_hit_uav else (image, None)
+        images.append(LabelledImage(visible, thermal, names[file], boxes[file]))
     if is_hit_uav:
-        return Dataset("HIT-UAV", ("car",), images, HIT_UAV_TERMS, {"car": ("van",)}, True)
+        return Dataset("HIT-UAV", ("car",), images, HIT_UAV_TERMS, HIT_UAV_COVERS, any_vehicle=True)
     return Dataset(f"{path.resolve().parent.name}/{path.name}", tuple(ours), images)
 
 

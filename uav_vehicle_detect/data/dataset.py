@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,23 +16,36 @@ from uav_vehicle_detect.storage import read_text
 
 # The name of a region where a detection is neither right nor wrong.
 IGNORED = ""
+CAMERAS = ("visible", "thermal")
+
+
+class LoadedImage(NamedTuple):
+    visible: np.ndarray | None  # 8-bit BGR
+    thermal: np.ndarray | None  # as stored: not yet stretched
+    boxes: np.ndarray  # (N, 4) x, y, width, height in pixels
 
 
 @dataclass(frozen=True)
 class LabelledImage:
-    path: Path
-    names: Sequence[str]  # a class, or IGNORED, for each box
+    """One camera's image, or an aligned pair."""
+
+    visible: Path | None
+    thermal: Path | None
+    names: Sequence[str]  # for each box: a class, a key of `also_covers`, or IGNORED
     boxes: Sequence[Sequence[float]]  # x, y, width, height
     # The width and height that the boxes are measured against, if not the image's own.
     frame: tuple[float, float] | None = None
 
-    def load(self) -> tuple[np.ndarray, np.ndarray]:
-        """The 8-bit BGR image, and the (N, 4) boxes in its pixels."""
-        image = to_bgr8(read_image(self.path))
-        height, width = image.shape[:2]
-        frame_width, frame_height = self.frame or (width, height)
-        scale = np.array([width / frame_width, height / frame_height] * 2, np.float32)
-        return image, np.array(self.boxes, np.float32).reshape(-1, 4) * scale
+    def load(self) -> LoadedImage:
+        visible = to_bgr8(read_image(self.visible)) if self.visible else None
+        thermal = read_image(self.thermal) if self.thermal else None
+        sizes = [image.shape[1::-1] for image in (visible, thermal) if image is not None]
+        if sizes[0] != sizes[-1]:
+            shown = " and ".join(f"{width}x{height}" for width, height in sizes)
+            raise InputError(f"{self.visible} and {self.thermal} must be one size, not {shown}")
+        scale = np.tile(np.divide(sizes[0], self.frame or sizes[0]), 2)
+        boxes = np.reshape(self.boxes, (-1, 4)) * scale
+        return LoadedImage(visible, thermal, boxes.astype(np.float32))
 
 
 @dataclass(frozen=True)
@@ -40,10 +54,15 @@ class Dataset:
     classes: tuple[str, ...]
     images: list[LabelledImage]
     terms: str = "not stated"
-    # Classes whose label also covers others, such as a `car` that may be a van.
+    # Labels that also cover other classes, such as a `car` that may be a van. One that is not
+    # itself in `classes` stands for those others alone, and is not scored.
     also_covers: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # The set does not tell kinds of vehicle apart, so it is scored on one class.
     any_vehicle: bool = False
+
+    @property
+    def cameras(self) -> tuple[str, ...]:
+        return tuple(name for name in CAMERAS if any(getattr(one, name) for one in self.images))
 
 
 def class_name(text: object) -> str:

@@ -28,4 +28,4 @@ def read_labels(image: Path, labels: Path) -> LabelledImage:
         if category in VEHICLES or category in IGNORED_CATEGORIES:
             names.append(VEHICLES.get(category, IGNORED) if counted else IGNORED)
             boxes.append(row[:4])
-    return LabelledImage(image, names, boxes)
+    return LabelledImage(image, None, names, boxes)

@@ -78,4 +78,4 @@ def read_labels(image: Path, classes: dict[str, str]) -> LabelledImage:
             xs, ys = values[::2], values[1::2]
             boxes.append((min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)))
         names.append(classes[f"{number:g}"])
-    return LabelledImage(image, names, boxes, frame=(1, 1))
+    return LabelledImage(image, None, names, boxes, frame=(1, 1))
