@@ -132,7 +132,9 @@ def test_results_from_before_an_activation_do_not_count_as_health(bench):
     assert bench.verdict() == (Level.WARN, "waiting")
 
 
-def test_frames_without_results_are_never_ok(bench):
+@pytest.mark.parametrize("camera_delay_s", [0, 60])
+def test_frames_without_results_are_never_ok(bench, camera_delay_s):
+    bench.now_s += camera_delay_s
     bench.stream(1, process=False)
     assert bench.verdict() == (Level.WARN, "starting")
     bench.stream(2, process=False)

@@ -38,11 +38,11 @@ def judge(account: Account, timeout_s: float, active_s: float, source: str) -> H
     if account.recently_bad:
         level = Level.ERROR if blind else Level.WARN
         return Health(level, "bad_frames", f"skipping bad frames: {account.last_fault}")
-    if output_s is None and active_s <= timeout_s:
-        return Health(Level.WARN, "starting", "frames arrive; the first result is not ready yet")
+    if account.unanswered_s > timeout_s:
+        message = f"frames arrive, but no result for {account.unanswered_s:.1f} s"
+        return Health(Level.ERROR, "stalled", message)
     if blind:
-        seconds = active_s if output_s is None else output_s
-        return Health(Level.ERROR, "stalled", f"frames arrive, but no result for {seconds:.1f} s")
+        return Health(Level.WARN, "starting", "frames arrive; the first result is not ready yet")
     if account.recently_lost:
         advice = "for large frames, give the camera's driver config/fastdds.xml"
         return Health(Level.WARN, "losing_frames", f"DDS is losing frames; {advice}")

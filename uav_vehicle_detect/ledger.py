@@ -34,6 +34,7 @@ class Account:
     output_hz: float
     since_input_s: float | None  # None until there is one.
     since_output_s: float | None
+    unanswered_s: float  # How long frames have come without one of them being dealt with.
     median_ms: Mapping[str, float]  # By stage.
     worst_ms: Mapping[str, float]
 
@@ -90,15 +91,21 @@ class Ledger:
         self._bad, self._lost = _Events(), _Events()
         self._dropped: Counter[Drop] = Counter()
         self._last_fault = ""
+        self._unanswered_since_s: float | None = None
 
     def received(self, now_s: float) -> None:
         self._received.add(now_s, {})
+        if self._unanswered_since_s is None:
+            self._unanswered_since_s = now_s
 
     def processed(self, now_s: float, stage_ms: Mapping[str, float]) -> None:
         self._processed.add(now_s, stage_ms)
+        self._unanswered_since_s = None
 
     def dropped(self, reason: Drop) -> None:
         self._dropped[reason] += 1
+        if reason is not Drop.OVERLOAD:
+            self._unanswered_since_s = None
 
     def refused(self, now_s: float, fault: str) -> None:
         self.dropped(Drop.BAD)
@@ -110,6 +117,7 @@ class Ledger:
 
     def account(self, now_s: float, pending: int) -> Account:
         stages = self._processed.recent(now_s)
+        unanswered_since_s = self._unanswered_since_s
         return Account(
             received=self._received.total,
             processed=self._processed.total,
@@ -123,6 +131,7 @@ class Ledger:
             output_hz=self._processed.rate_hz(now_s),
             since_input_s=self._received.silence_s(now_s),
             since_output_s=self._processed.silence_s(now_s),
+            unanswered_s=0.0 if unanswered_since_s is None else now_s - unanswered_since_s,
             median_ms={stage: statistics.median(times) for stage, times in stages.items()},
             worst_ms={stage: max(times) for stage, times in stages.items()},
         )
