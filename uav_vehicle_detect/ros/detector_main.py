@@ -20,18 +20,13 @@ def main() -> int:
     from rclpy.impl.implementation_singleton import rclpy_implementation
     from rclpy.signals import SignalHandlerOptions
 
-    refusals = (
-        InputError,
-        rclpy_implementation.RCLError,
-        rclpy_implementation.RCLInvalidROSArgsError,
-    )
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         return _run(signals)
     except rclpy_implementation.UnknownROSArgsError as error:
         print(f"detector_node: unknown ROS arguments {error}", file=sys.stderr)
         return 1
-    except refusals as error:
+    except (InputError, rclpy_implementation.RCLError) as error:
         print(f"detector_node: {error}", file=sys.stderr)
         return 1
     finally:
