@@ -17,6 +17,7 @@ from uav_vehicle_detect.storage import read_text
 # The name of a region where a detection is neither right nor wrong.
 IGNORED = ""
 CAMERAS = ("visible", "thermal")
+SPLITS = ("train", "val", "test")
 
 
 class LoadedImage(NamedTuple):
@@ -35,10 +36,11 @@ class LabelledImage:
     boxes: Sequence[Sequence[float]]  # x, y, width, height
     # The width and height that the boxes are measured against, if not the image's own.
     frame: tuple[float, float] | None = None
+    border_px: int = 0  # around `frame` in the files, and cut off on loading
 
     def load(self) -> LoadedImage:
-        visible = to_bgr8(read_image(self.visible)) if self.visible else None
-        thermal = read_image(self.thermal) if self.thermal else None
+        visible = to_bgr8(self._read(self.visible)) if self.visible else None
+        thermal = self._read(self.thermal) if self.thermal else None
         sizes = [image.shape[1::-1] for image in (visible, thermal) if image is not None]
         if sizes[0] != sizes[-1]:
             shown = " and ".join(f"{width}x{height}" for width, height in sizes)
@@ -46,6 +48,16 @@ class LabelledImage:
         scale = np.tile(np.divide(sizes[0], self.frame or sizes[0]), 2)
         boxes = np.reshape(self.boxes, (-1, 4)) * scale
         return LoadedImage(visible, thermal, boxes.astype(np.float32))
+
+    def _read(self, path: Path) -> np.ndarray:
+        image, border = read_image(path), self.border_px
+        if not border:
+            return image
+        inside = image[border:-border, border:-border]
+        if inside.shape[1::-1] != self.frame:
+            size = f"{image.shape[1]}x{image.shape[0]}"
+            raise InputError(f"{path} is {size}: its labels need it as published, with its border")
+        return inside.copy()
 
 
 @dataclass(frozen=True)
@@ -70,10 +82,43 @@ def class_name(text: object) -> str:
     return " ".join(str(text).lower().replace("_", " ").split())
 
 
+def upright_box(polygon: Sequence[float]) -> tuple[float, float, float, float]:
+    """x, y, width and height around x1, y1, x2, y2 and so on."""
+    xs, ys = polygon[::2], polygon[1::2]
+    return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+
+
+def label_file(path: Path, suffix: str) -> Path:
+    """`path` with `suffix`, in capitals if it was saved so."""
+    capitals = path.with_suffix(suffix.upper())
+    return capitals if capitals.exists() else path.with_suffix(suffix)
+
+
+def paired(visible: list[Path], thermal: list[Path]) -> list[tuple[Path, Path]]:
+    first, second = by_stem(visible), by_stem(thermal)
+    if alone := sorted(first.keys() ^ second.keys()):
+        path = (first | second)[alone[0]]
+        raise InputError(f"{path} has no partner from the other camera ({len(alone)} unpaired)")
+    return [(path, second[stem]) for stem, path in first.items()]
+
+
+def by_stem(paths: list[Path]) -> dict[str, Path]:
+    """Stems may repeat between subfolders, such as one for each flight."""
+    named: dict[str, Path] = {}
+    subfolders = len({path.parent for path in paths}) > 1
+    for path in paths:
+        stem = f"{path.parent.name}/{path.stem}" if subfolders else path.stem
+        if named.setdefault(stem, path) != path:
+            raise InputError(f"{named[stem]} and {path} have one stem, so neither can be paired")
+    return named
+
+
 def number_rows(path: Path) -> Iterator[tuple[str, list[float]]]:
     """The numbers on each line of a label file, with the line's place for error messages."""
     for index, line in enumerate(read_text(path).splitlines(), 1):
         place = f"{path}, line {index}"
+        if re.search(r"\d\s+-?\d+,\d", line):
+            raise InputError(f"{place}: write decimals with a point, not a comma")
         try:
             numbers = [float(word) for word in re.findall(r"[^\s,]+", line)]
         except ValueError as error:

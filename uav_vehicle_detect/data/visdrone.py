@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from uav_vehicle_detect.cameras.files import list_images
-from uav_vehicle_detect.data.dataset import IGNORED, Dataset, LabelledImage, number_rows
+from uav_vehicle_detect.data.dataset import IGNORED, Dataset, LabelledImage, label_file, number_rows
 from uav_vehicle_detect.errors import InputError
 
 VEHICLES = {4: "car", 5: "van", 6: "truck", 9: "bus"}
@@ -13,7 +13,7 @@ TERMS = "VisDrone2019-DET, AISKYEYE team, Tianjin University: CC BY-NC-SA 3.0, n
 
 def read_visdrone(folder: Path) -> Dataset:
     images = [
-        read_labels(image, folder / "annotations" / f"{image.stem}.txt")
+        read_labels(image, label_file(folder / "annotations" / image.name, ".txt"))
         for image in list_images(folder / "images")
     ]
     return Dataset("VisDrone", tuple(VEHICLES.values()), images, TERMS)
