@@ -2,26 +2,41 @@ import cv2
 import numpy as np
 import pytest
 
+from uav_vehicle_detect.data.formats import open_dataset
 from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.simulation.dataset import write_dataset
-from uav_vehicle_detect.simulation.flight import Flight
+from uav_vehicle_detect.simulation import dataset
+from uav_vehicle_detect.simulation.dataset import dataset_flight, write_dataset
 
 
-def test_a_written_data_set_holds_the_flights_and_their_labels(tmp_path):
+def test_a_written_data_set_reads_back_as_pairs_by_night_and_day(tmp_path):
     description = write_dataset(tmp_path, flights=2, frames_per_flight=2, first_seed=5)
-    assert description == tmp_path / "data.yaml"
-    assert description.read_text() == "train: images/train\nnames: [car, van, truck, bus]\n"
-    images = sorted(tmp_path.glob("images/train/*.jpg"))
-    labels = sorted(tmp_path.glob("labels/train/*.txt"))
-    assert len(images) == 4
-    assert [path.stem for path in images] == [path.stem for path in labels]
+    written = open_dataset(description, "train")
+    assert written.cameras == ("visible", "thermal")
+    brightness = [image.load().visible.mean() for image in written.images]
+    assert [level < 60 for level in brightness] == [True, True, False, False]
 
-    frame = Flight(6).frame(0)
-    assert cv2.absdiff(cv2.imread(str(images[2])), frame.visible).mean() < 4
-    rows = np.loadtxt(labels[2])
+    flight = dataset_flight(6)
+    frame, (visible, thermal, boxes) = flight.frame(0), written.images[2].load()
+    assert cv2.absdiff(visible, frame.visible).mean() < 4
+    assert np.array_equal(thermal, frame.thermal)
+    assert written.images[2].names == [detection.class_name for detection in frame.truth]
+    assert (boxes[:, :2] + boxes[:, 2:] < (640.01, 512.01)).all()
+    shift = np.median(boxes - frame.truth.boxes, axis=0)
+    assert shift == pytest.approx([*flight.thermal_offset_px, 0, 0], abs=0.01)
+
+    rows = np.loadtxt(tmp_path / "visible/labels/000006_0000.txt")
     centres, sizes = rows[:, 1:3] * (640, 512), rows[:, 3:] * (640, 512)
-    assert rows[:, 0].tolist() == frame.truth.class_indices.tolist()
     assert np.hstack([centres - sizes / 2, sizes]) == pytest.approx(frame.truth.boxes, abs=0.01)
+    with pytest.raises(InputError, match="no `val` split"):
+        open_dataset(description, "val")
+
+
+def test_an_interrupted_run_does_not_pass_for_a_data_set(tmp_path, monkeypatch):
+    monkeypatch.setattr(dataset, "dataset_flight", {0: dataset_flight(0)}.__getitem__)
+    with pytest.raises(KeyError):
+        write_dataset(tmp_path, flights=2, frames_per_flight=1, first_seed=0)
+    with pytest.raises(InputError, match="needs `names`"):
+        open_dataset(tmp_path, "train")
 
 
 @pytest.mark.parametrize(

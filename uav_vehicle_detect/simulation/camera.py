@@ -14,6 +14,7 @@ class Camera:
     position: np.ndarray  # (3,) east, north, up
     yaw: float  # where the top of the image points
     size: tuple[int, int]  # width, height
+    offset_px: tuple[float, float] = (0, 0)  # of the optical axis from the middle of the image
 
     @property
     def focal_px(self) -> float:
@@ -23,7 +24,7 @@ class Camera:
         """Pixels, measured from the image's corner, of (N, 2) points at `heights` above ground."""
         forward_left = (points - self.position[:2]) @ rotation(-self.yaw)
         scale = self.focal_px / (self.position[2] - np.reshape(heights, (-1, 1)))
-        return np.array(self.size) / 2 - forward_left[:, ::-1] * scale
+        return np.array(self.size) / 2 + self.offset_px - forward_left[:, ::-1] * scale
 
 
 class FlightPath:

@@ -35,7 +35,8 @@ class Daylight:
         sky_share = float(self.shaded[1] / self.sunlit[1])
         return (sky_share * (0.6 + 0.4 * upness) + (1 - sky_share) * direct)[..., None]
 
-    def gains(self, shade: np.ndarray) -> np.ndarray:
+    def gains(self, shade: np.ndarray, sunshine: float) -> np.ndarray:
         """The BGR light for a uint8 shade map, as uint8 in which 128 stands for 1."""
-        table = np.linspace(self.sunlit, self.shaded, 256)[None] * 128
+        shaded = self.shaded * sunshine + self.sunlit * (1 - sunshine)
+        table = np.linspace(self.sunlit, shaded, 256)[None] * 128
         return cv2.LUT(cv2.cvtColor(shade, cv2.COLOR_GRAY2BGR), table.round().astype(np.uint8))

@@ -1,11 +1,13 @@
 """One camera's view of the town, and the boxes of the vehicles in it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from uav_vehicle_detect.detections import Detections
+from uav_vehicle_detect.simulation.buildings import Face
 from uav_vehicle_detect.simulation.camera import HALF_DIAGONAL_SLOPE, Camera
 from uav_vehicle_detect.simulation.town import Town
 from uav_vehicle_detect.simulation.traffic import Placed
@@ -15,7 +17,7 @@ _LEAST_SHARE_IN_VIEW = 0.25
 _SUBPIXEL_BITS = 4
 
 
-class _Patch(NamedTuple):
+class Patch(NamedTuple):
     """A picture as it falls in one part of the frame."""
 
     window: tuple[slice, slice]
@@ -23,20 +25,20 @@ class _Patch(NamedTuple):
     opacity: np.ndarray
 
 
-def render(town: Town, vehicles: list[Placed], camera: Camera) -> tuple[np.ndarray, Detections]:
-    to_frame = _homography(town.ground, camera.project(town.ground_corners))[:2]
-    ground = cv2.warpAffine(town.ground, to_frame, camera.size)
-    shade = cv2.warpAffine(town.shade, to_frame, camera.size)
-    light = town.daylight.gains(shade)
+def render(
+    town: Town, vehicles: list[Placed], camera: Camera, sunshine: float = 1
+) -> tuple[np.ndarray, Detections]:
+    """`sunshine` is the depth of the shadows."""
+    ground, shade = (ground_view(town, picture, camera) for picture in (town.ground, town.shade))
+    light = town.daylight.gains(shade, sunshine)
 
-    reach_m = camera.position[2] * HALF_DIAGONAL_SLOPE + LONGEST_M
-    nearby = [v for v in vehicles if np.hypot(*(v.position - camera.position[:2])) < reach_m]
-    shade = cv2.max(shade, _vehicle_shadows(nearby, camera))
-    image = _multiply(ground, town.daylight.gains(shade), 128)
+    nearby = near_view(vehicles, camera)
+    shade = cv2.max(shade, vehicle_shadows(nearby, camera))
+    image = _multiply(ground, town.daylight.gains(shade, sunshine), 128)
 
     boxes, class_indices = [], []
     for vehicle, position in nearby:
-        patch = _warp(vehicle.sprite, camera.project(position + vehicle.sprite_corners), camera)
+        patch = warp(vehicle.sprite, camera.project(position + vehicle.sprite_corners), camera)
         if patch is None:
             continue
         _paste(image, patch._replace(colour=_multiply(patch.colour, light[patch.window], 128)))
@@ -46,7 +48,9 @@ def render(town: Town, vehicles: list[Placed], camera: Camera) -> tuple[np.ndarr
             x, y, width, height = cv2.boundingRect(solid)
             boxes.append((x + patch.window[1].start, y + patch.window[0].start, width, height))
             class_indices.append(CLASSES.index(vehicle.kind))
-    _draw_buildings(image, town, camera)
+    for face, quad in faces_in_view(town, camera):
+        if patch := warp(face.picture, quad, camera):
+            _paste(image, patch)
     return image, Detections(
         np.array(boxes, np.float32).reshape(-1, 4),
         np.ones(len(boxes), np.float32),
@@ -55,7 +59,20 @@ def render(town: Town, vehicles: list[Placed], camera: Camera) -> tuple[np.ndarr
     )
 
 
-def _vehicle_shadows(vehicles: list[Placed], camera: Camera) -> np.ndarray:
+def ground_view(
+    town: Town, picture: np.ndarray, camera: Camera, border: int = cv2.BORDER_CONSTANT
+) -> np.ndarray:
+    to_frame = _homography(picture, camera.project(town.ground_corners))[:2]
+    return cv2.warpAffine(picture, to_frame, camera.size, borderMode=border)
+
+
+def near_view(vehicles: list[Placed], camera: Camera) -> list[Placed]:
+    slope = HALF_DIAGONAL_SLOPE + np.hypot(*camera.offset_px) / camera.focal_px
+    reach_m = camera.position[2] * slope + LONGEST_M
+    return [v for v in vehicles if np.hypot(*(v.position - camera.position[:2])) < reach_m]
+
+
+def vehicle_shadows(vehicles: list[Placed], camera: Camera) -> np.ndarray:
     shadows = np.zeros(camera.size[::-1], np.uint8)
     for vehicle, position in vehicles:
         outline = (camera.project(position + vehicle.shadow_outline) - 0.5) * 2**_SUBPIXEL_BITS
@@ -63,17 +80,18 @@ def _vehicle_shadows(vehicles: list[Placed], camera: Camera) -> np.ndarray:
     return cv2.blur(shadows, (3, 3))
 
 
-def _draw_buildings(image: np.ndarray, town: Town, camera: Camera) -> None:
+def faces_in_view(town: Town, camera: Camera) -> Iterator[tuple[Face, np.ndarray]]:
+    """The faces that are turned to the camera, each with its corners in the frame."""
+
     # Far ones first: a building leans away from the camera, over those behind it.
     def distance(index: int) -> float:
         return float(np.hypot(*(town.buildings[index].box.centre - camera.position[:2])))
 
     for index in sorted(range(len(town.buildings)), key=distance, reverse=True):
-        for picture, corners in town.buildings[index].faces:
-            quad = camera.project(corners[:, :2], corners[:, 2])
-            faces_camera = cv2.contourArea(quad.astype(np.float32), oriented=True) < -4
-            if faces_camera and (patch := _warp(picture, quad, camera)):
-                _paste(image, patch)
+        for face in town.buildings[index].faces:
+            quad = camera.project(face.corners[:, :2], face.corners[:, 2])
+            if cv2.contourArea(quad.astype(np.float32), oriented=True) < -4:
+                yield face, quad
 
 
 def _homography(picture: np.ndarray, quad: np.ndarray) -> np.ndarray:
@@ -83,18 +101,19 @@ def _homography(picture: np.ndarray, quad: np.ndarray) -> np.ndarray:
     return cv2.getPerspectiveTransform(source - 0.5, (quad - 0.5).astype(np.float32))
 
 
-def _warp(picture: np.ndarray, quad: np.ndarray, camera: Camera) -> _Patch | None:
+def warp(picture: np.ndarray, quad: np.ndarray, camera: Camera) -> Patch | None:
+    """The picture's last channel is its opacity."""
     x, y, width, height = cv2.boundingRect(quad.astype(np.float32))
     x0, y0 = max(x - 1, 0), max(y - 1, 0)
     x1, y1 = min(x + width + 1, camera.size[0]), min(y + height + 1, camera.size[1])
     if x1 <= x0 or y1 <= y0:
         return None
     layer = cv2.warpPerspective(picture, _homography(picture, quad - (x0, y0)), (x1 - x0, y1 - y0))
-    colour = cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR)
-    return _Patch((slice(y0, y1), slice(x0, x1)), colour, cv2.extractChannel(layer, 3))
+    *colour, opacity = cv2.split(layer)
+    return Patch((slice(y0, y1), slice(x0, x1)), cv2.merge(colour), opacity)
 
 
-def _paste(image: np.ndarray, patch: _Patch) -> None:
+def _paste(image: np.ndarray, patch: Patch) -> None:
     clear = cv2.cvtColor(255 - patch.opacity, cv2.COLOR_GRAY2BGR)
     image[patch.window] = cv2.add(_multiply(image[patch.window], clear, 255), patch.colour)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from uav_vehicle_detect.simulation.canvas import Box, Canvas, Colour, pick, rotation
+from uav_vehicle_detect.simulation.materials import Material
 
 LANE_M = 3.4
 LAY_BY_M = 3.0
@@ -53,9 +54,10 @@ def paint_roads(
     paving = pick(rng, [(150, 156, 162), (128, 136, 154), (146, 162, 174), (140, 142, 142)])
     layers: list[tuple[float, Colour]] = [(PAVEMENT_M, paving), (0.25, _KERB), (0, asphalt)]
     for margin, colour in layers:
+        material = Material.PAVING if margin else Material.ASPHALT
         for road in roads:
             width = 2 * (road.half_width_m + margin)
-            ground.rectangle(road.strip(1, -far, far, 0, width), colour)
+            ground.rectangle(road.strip(1, -far, far, 0, width), colour, material=material)
             if margin == PAVEMENT_M:
                 for joint in np.arange(-far, far, 2.0):
                     ground.rectangle(road.strip(1, joint, joint + 0.1, 0, width), (0, 0, 0), 0.15)
@@ -69,14 +71,16 @@ def paint_roads(
         for arm in (1, -1):
             stop = crossing.half_width_m + STOP_LINE_M
             for box in _white_markings(road, arm, stop, far):
-                ground.rectangle(box, WHITE_PAINT, freshness * rng.uniform(0.75, 1))
+                ground.rectangle(
+                    box, WHITE_PAINT, freshness * rng.uniform(0.75, 1), Material.MARKING
+                )
             for left in road.lane_offsets_m:
                 arrow = [(stop + 4.2, left - 0.3), (stop + 3, left), (stop + 4.2, left + 0.3)]
                 ground.stroke(road.points(arm, arrow), 0.18, WHITE_PAINT, freshness)
             if road.median_m > 1:
                 island = road.strip(arm, stop, far + 9, 0, road.median_m - 0.4)
-                ground.rectangle(island, _KERB)
-                ground.rectangle(island.grown(-0.25), (58, 92, 82))
+                ground.rectangle(island, _KERB, material=Material.PAVING)
+                ground.rectangle(island.grown(-0.25), (58, 92, 82), material=Material.GRASS)
             else:
                 for left in (-0.16, 0.16):
                     ground.rectangle(
@@ -89,7 +93,8 @@ def _round_corners(ground: Canvas, corner: np.ndarray, asphalt: np.ndarray) -> N
     for quadrant in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
         for outward, width, colour in ((1.1, 2.2, asphalt), (-0.12, 0.25, np.array(_KERB))):
             arc = (radius + outward) * np.column_stack([np.cos(angles), np.sin(angles)])
-            ground.stroke((corner + radius - arc) * quadrant, width, colour)
+            material = Material.ASPHALT if outward > 0 else Material.PAVING
+            ground.stroke((corner + radius - arc) * quadrant, width, colour, material=material)
 
 
 def _wear(ground: Canvas, rng: np.random.Generator, road: Road, arm: int, far: float) -> None:
@@ -101,11 +106,12 @@ def _wear(ground: Canvas, rng: np.random.Generator, road: Road, arm: int, far: f
     for _ in range(6):
         out, left = rng.uniform(0, far), rng.uniform(-1, 1) * (road.half_width_m - 1.5)
         repair = road.strip(arm, out, out + rng.uniform(1, 12), left, rng.uniform(0.6, 3))
-        ground.rectangle(repair, pick(rng, [(20, 20, 20), _KERB]), rng.uniform(0.04, 0.16))
+        tar = pick(rng, [(20, 20, 20), _KERB])
+        ground.rectangle(repair, tar, rng.uniform(0.04, 0.16), Material.REPAIR)
         crack = np.cumsum(rng.normal((0.6, 0), 0.3, (12, 2)), axis=0) + np.array([far - out, left])
         ground.stroke(road.points(arm, crack), 0.08, (30, 30, 30), 0.3)
         cover = Box.around(road.points(arm, (rng.uniform(0, far), -left)), 0.8, 0.8)
-        ground.oval(cover, (45, 48, 52), opacity=0.55)
+        ground.oval(cover, (45, 48, 52), opacity=0.55, material=Material.MACHINE)
 
 
 def _white_markings(road: Road, arm: int, stop: float, far: float) -> list[Box]:

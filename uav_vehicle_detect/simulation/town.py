@@ -10,6 +10,7 @@ import numpy as np
 from uav_vehicle_detect.simulation.buildings import Building, build, paint_units
 from uav_vehicle_detect.simulation.camera import HALF_DIAGONAL_SLOPE, FlightPath
 from uav_vehicle_detect.simulation.canvas import Box, Canvas, pick
+from uav_vehicle_detect.simulation.materials import Material
 from uav_vehicle_detect.simulation.roads import (
     LAY_BY_M,
     PAVEMENT_M,
@@ -43,6 +44,7 @@ class Town:
         main, side = ([1, 2, 2, 3], [1, 1, 2]) if path.height_m > 100 else ([1, 2, 2], [1])
         self.roads = (Road.random(rng, 0, main), Road.random(rng, np.pi / 2, side))
         self.buildings: list[Building] = []
+        self.lamps: list[np.ndarray] = []  # where each street lamp hangs
         self._spaces: list[_Space] = []
         self._trees: list[Box] = []
         self._asphalt = rng.uniform(78, 138) * (
@@ -63,7 +65,7 @@ class Town:
         self._ground.mottle(rng, {12: 0.045, 3: 0.03, 0.7: 0.022, 0.1: 0.028})
         self._plant(vegetation)
         self.parked = self._park_vehicles(factory, path)
-        self.ground = self._ground.to_bytes()
+        self.ground, self.materials = self._ground.to_bytes(), self._ground.materials
         self.shade = cv2.GaussianBlur(self._shade.to_bytes(), (0, 0), 0.1 * self._scale)
         del self._ground, self._shade  # the float canvases are four times the size
 
@@ -107,7 +109,8 @@ class Town:
                     lamp = road.points(arm, [(out, kerb + side * 0.6), (out, kerb - side * 1.2)])
                     shadow = np.vstack([lamp[:1], lamp + 7 * self.daylight.shadow])
                     self._shade.stroke(shadow, 0.16, (255,), 0.8)
-                    self._ground.stroke(lamp, 0.18, WHITE_PAINT)
+                    self._ground.stroke(lamp, 0.18, WHITE_PAINT, material=Material.METAL)
+                    self.lamps.append(lamp[1])
 
     def _tree(self, centre: np.ndarray, radius_m: float) -> None:
         self._trees.append(Box.around(centre, 2 * radius_m, 2 * radius_m))
@@ -122,7 +125,7 @@ class Town:
             crown = np.asarray(pick(self._rng, vegetation.crowns))
             if any(_contains(building.box, tree.centre) for building in self.buildings):
                 continue
-            self._ground.stamp(tree, crown)
+            self._ground.stamp(tree, crown, Material.LEAVES)
             for up in (0.45, 0.85):
                 shadow = Box.around(tree.centre + up * tree.size * self.daylight.shadow, *tree.size)
                 self._shade.stamp(shadow, crown[..., [3, 3]].copy())
@@ -142,7 +145,9 @@ class Town:
             self._shade.rectangle(shadow, (255,))
 
     def _pave(self, box: Box) -> None:
-        self._ground.rectangle(box, _CONCRETE * self._rng.uniform(0.75, 1.15))
+        self._ground.rectangle(
+            box, _CONCRETE * self._rng.uniform(0.75, 1.15), material=Material.PAVING
+        )
         pixels, x, y = self._ground.window(box)
         pixels[(x % 4 < 1 / self._scale) | (y % 4 < 1 / self._scale)] *= 0.92
 
@@ -152,10 +157,10 @@ class Town:
             house = Box.around(house.centre, *house.size * self._rng.uniform(0.75, 1, 2))
             self._pave(house.grown(0.9))
             path = Box(house.centre[0], garden.y0, house.centre[0] + 1.4, house.y0)
-            self._ground.rectangle(path, _CONCRETE)
+            self._ground.rectangle(path, _CONCRETE, material=Material.PAVING)
             self._erect(garden, house)
             fence = garden.corners[[0, 1, 2, 3, 0]]
-            self._ground.stroke(fence, 0.15, (96, 112, 128))
+            self._ground.stroke(fence, 0.15, (96, 112, 128), material=Material.WALL)
             self._shade.stroke(fence + 0.4 * self.daylight.shadow, 0.3, (255,), 0.8)
             self._scatter_trees(garden, 3, 2.6)
 
@@ -166,7 +171,7 @@ class Town:
     def _park(self, plot: Box) -> None:
         bend = np.linspace(plot.corners[0], plot.corners[2], 24)
         bend[:, 0] += np.sin(np.linspace(0, 2 * np.pi, 24)) * plot.size[0] * 0.12
-        self._ground.stroke(bend, 1.5, (136, 158, 172), 0.85)
+        self._ground.stroke(bend, 1.5, (136, 158, 172), 0.85, Material.PAVING)
         self._scatter_trees(plot, self._rng.uniform(2, 6), 5.2)
 
     def _yard(self, plot: Box) -> None:
@@ -176,18 +181,21 @@ class Town:
 
     def _car_park(self, plot: Box) -> None:
         rng, swap = self._rng, bool(plot.size[1] > plot.size[0])
-        self._ground.rectangle(plot.grown(-1.2), _CONCRETE * 1.15)
-        self._ground.rectangle(plot.grown(-1.45), self._asphalt * rng.uniform(0.85, 1.15))
+        self._ground.rectangle(plot.grown(-1.2), _CONCRETE * 1.15, material=Material.PAVING)
+        asphalt = self._asphalt * rng.uniform(0.85, 1.15)
+        self._ground.rectangle(plot.grown(-1.45), asphalt, material=Material.ASPHALT)
         x0, y, x1, y1 = plot.grown(-_VERGE_M).swapped(swap)
         entrance = Box(x0, y - _VERGE_M, x0 + 4.5, y1 + _VERGE_M).swapped(swap)
-        self._ground.rectangle(entrance, self._asphalt, 0.9)
+        self._ground.rectangle(entrance, self._asphalt, 0.9, Material.ASPHALT)
         aisle_next = True
         while y + _BAY_DEPTH_M <= y1:
             for x in np.arange(x0 + 5, x1 - _BAY_WIDTH_M, _BAY_WIDTH_M):
                 bay = Box(x, y, x + _BAY_WIDTH_M, y + _BAY_DEPTH_M).swapped(swap)
                 for line in (x, x + _BAY_WIDTH_M):
                     marking = Box(line - 0.06, y + 0.2, line + 0.06, y + _BAY_DEPTH_M - 0.2)
-                    self._ground.rectangle(marking.swapped(swap), WHITE_PAINT, 0.6)
+                    self._ground.rectangle(
+                        marking.swapped(swap), WHITE_PAINT, 0.6, Material.MARKING
+                    )
                 stain = Box.around(bay.grown(-1).random_point(rng), *rng.uniform(0.5, 1.4, 2))
                 self._ground.oval(stain, (0, 0, 0), opacity=rng.uniform(0, 0.2))
                 heading = (0 if swap else np.pi / 2) + pick(rng, [0, np.pi])

@@ -82,7 +82,7 @@ def _platoon(
     stops_s, leaves_s = rng.uniform(-12, -7), rng.uniform(-1.5, -1)
     trips: list[_Trip] = []
     while True:
-        vehicle = factory.make(factory.random_kind(), heading)
+        vehicle = factory.make(factory.random_kind(), heading, running=True)
         tail_m += rng.uniform(1, 2.2) + vehicle.length_m
         clear_s = leaves_s + _SPEEDING_UP_S / 2 + (tail_m + crossing.half_width_m) / speed
         if clear_s > _GREEN_S:
