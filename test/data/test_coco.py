@@ -29,6 +29,11 @@ def test_crowds_are_ignored_and_empty_images_kept(images, write, labels, saved):
     assert labels() == [[("freight car", 10, 20.5, 30, 40), (IGNORED, 10, 20.5, 30, 40)], []]
 
 
+def test_an_accent_has_one_spelling(images, write, labels):
+    write("train.json", coco().replace("Freight_Car", "Ve\u0301hicule"))
+    assert labels()[0][0][0] == "v\u00e9hicule"
+
+
 def test_hit_uav_as_published_is_thermal_with_partial_labels(root, write, labels):
     names = ["Person", "Car", "Bicycle", "OtherVehicle", "DontCare"]
     document = {
@@ -52,10 +57,12 @@ def test_hit_uav_as_published_is_thermal_with_partial_labels(root, write, labels
         ('{\n"images": [,]}', "line 2"),
         (coco(bbox=[1, 2, -3, 4]), "a.JPG has the box"),
         (coco(bbox=[1, 2, 3]), "a.JPG has the box"),
+        (coco(iscrowd="0"), "iscrowd is '0'"),
+        (coco().replace("Freight_Car", ""), "a class has no name"),
         (coco(category_id=9), "id 9"),
         (coco().replace("b.png", "lost.png"), "lost.png is in none"),
     ],
-    ids=["syntax", "negative", "short", "category", "image"],
+    ids=["syntax", "negative", "short", "crowd", "name", "category", "image"],
 )
 def test_a_bad_file_is_named_with_its_cause(images, write, labels, text, cause):
     write("train.json", text)

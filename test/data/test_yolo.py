@@ -141,6 +141,7 @@ def test_a_declared_camera_is_taken_alone_with_its_own_labels(write, labels, pai
         ("thermal/images/a.png", "junk", r"a\.png: it is damaged"),
         ("data.yaml", NAMES + "camera: radar", r"data\.yaml.*not radar"),
         ("data.yaml", NAMES + "train: lost", r"data\.yaml.*lost does not exist"),
+        ("data.yaml", "names: [car, null]", r"data\.yaml: a class has no name"),
         ("data.yaml", "train: images", r"data\.yaml needs `names`"),
         ("data.yaml", "train: images\nnames: [car", r"(?s)data\.yaml is not YAML.*line 2"),
     ],

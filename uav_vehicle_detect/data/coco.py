@@ -41,8 +41,10 @@ def parse(document: dict[str, Any], path: Path) -> Dataset:
         box = [float(value) for value in label["bbox"]]
         if len(box) != 4 or not all(map(math.isfinite, box)) or min(box[2:]) < 0:
             raise ValueError(f"{file} has the box {box}, which is not x, y, width, height")
+        if (crowd := label.get("iscrowd") or 0) not in (0, 1):
+            raise ValueError(f"{file} has a box whose iscrowd is {crowd!r}, not 0 or 1")
         if category in ours:
-            names[file].append(IGNORED if label.get("iscrowd") else ours[category])
+            names[file].append(IGNORED if crowd else ours[category])
             boxes[file].append(box)
     images = []
     for file in files.values():

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -79,7 +80,10 @@ class Dataset:
 
 def class_name(text: object) -> str:
     """One spelling for `Freight_car` and `freight car`, so that sets can be mixed."""
-    return " ".join(str(text).lower().replace("_", " ").split())
+    words = unicodedata.normalize("NFC", str(text)).lower().replace("_", " ").split()
+    if text is None or not words:
+        raise InputError("a class has no name")
+    return " ".join(words)
 
 
 def upright_box(polygon: Sequence[float]) -> tuple[float, float, float, float]:

@@ -36,7 +36,10 @@ def read_yolo(path: Path, split: str) -> Dataset:
     document = {"names": dronevehicle.CLASSES} if path.is_dir() else read_description(path)
     listed = document["names"]
     numbered = listed.items() if isinstance(listed, dict) else enumerate(listed)
-    classes = {str(number): class_name(name) for number, name in numbered}
+    try:
+        classes = {str(number): class_name(name) for number, name in numbered}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     here = path.absolute() if path.is_dir() else path.absolute().parent
     splits: dict[str, Any] = {
         name: document[name] for name in (*SPLITS, split) if document.get(name)
