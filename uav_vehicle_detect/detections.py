@@ -6,9 +6,25 @@ corner: (0, 0, 640, 512) covers the whole of a 640x512 frame, and its centre is 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from uav_vehicle_detect.weather.tagger import Weather
+
+
+class Mode(str, Enum):
+    """Which cameras a result comes from."""
+
+    VISIBLE = "visible"
+    THERMAL = "thermal"
+    FUSED = "fused"
+
+    @classmethod
+    def of(cls, visible: object, thermal: object) -> "Mode":
+        return cls.VISIBLE if thermal is None else cls.THERMAL if visible is None else cls.FUSED
 
 
 class Detection(NamedTuple):
@@ -28,6 +44,10 @@ class Detections:
     class_indices: np.ndarray  # (N,) into `classes`
     classes: tuple[str, ...]
     stage_ms: dict[str, float] = field(default_factory=dict)
+    mode: Mode = Mode.VISIBLE
+    weather: "Weather | None" = None
+    # The share of vehicles that the model found in such weather, where that was measured.
+    expected_recall: float | None = None
 
     def __len__(self) -> int:
         return len(self.scores)

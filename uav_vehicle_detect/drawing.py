@@ -3,12 +3,22 @@
 import cv2
 import numpy as np
 
+from uav_vehicle_detect.cameras.images import to_bgr8
+from uav_vehicle_detect.cameras.thermal import stretch_thermal
 from uav_vehicle_detect.detections import Detections
 
 BGR_COLOURS = [(80, 230, 60), (255, 200, 40), (40, 150, 255), (230, 90, 255), (60, 240, 250)]
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 # Captions on smaller boxes would hide a car park; their colours and the legend name them.
 LEAST_CAPTIONED_SIDE = 48
+
+
+def backdrop(visible: np.ndarray | None, thermal: np.ndarray | None) -> np.ndarray:
+    """The image whose pixels the boxes are in, as 8-bit BGR."""
+    if visible is not None:
+        return to_bgr8(visible)
+    assert thermal is not None
+    return to_bgr8(stretch_thermal(thermal))
 
 
 def draw_detections(image: np.ndarray, detections: Detections) -> np.ndarray:

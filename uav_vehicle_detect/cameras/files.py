@@ -20,6 +20,7 @@ IMAGE_SUFFIXES = frozenset(
 READABLE_SHARE = 0.98
 
 NamedFrame = tuple[str | int, np.ndarray]
+NamedPair = tuple[str | int, np.ndarray | None, np.ndarray | None]
 ErrorHandler = Callable[[InputError], None]
 
 
@@ -84,7 +85,7 @@ class Video:
     is_video = True
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.paths = path, [path]
         capture = self._open()
         self.count = max(0, int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))
         self.rate_hz = capture.get(cv2.CAP_PROP_FPS) or None
@@ -118,6 +119,70 @@ def open_frames(path: Path) -> FrameSource:
     if is_image(path) or cv2.haveImageReader(str(path)):
         return ImageFiles([path])
     return Video(path)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Two cameras' frames, or one camera's beside None."""
+
+    visible: FrameSource | None
+    thermal: FrameSource | None
+    count: int
+    rate_hz: float | None
+    is_video: bool
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for source in (self.visible, self.thermal) if source for path in source.paths]
+
+    def frames(self, on_error: ErrorHandler = reraise) -> Iterator[NamedPair]:
+        if isinstance(self.visible, ImageFiles) and isinstance(self.thermal, ImageFiles):
+            for seen, felt in zip(self.visible.paths, self.thermal.paths, strict=True):
+                try:
+                    yield seen.name, read_image(seen), read_image(felt)
+                except InputError as error:
+                    on_error(error)
+        elif self.visible and self.thermal:
+            videos = self.visible.frames(on_error), self.thermal.frames(on_error)
+            for (index, visible), (_, thermal) in zip(*videos, strict=False):
+                yield index, visible, thermal
+        elif self.visible:
+            yield from ((name, image, None) for name, image in self.visible.frames(on_error))
+        elif self.thermal:
+            yield from ((name, None, image) for name, image in self.thermal.frames(on_error))
+
+
+def open_pairs(visible: Path | None, thermal: Path | None) -> Pairs:
+    """Folders are paired by file stem, and videos frame by frame."""
+    seen, felt = (open_frames(path) if path else None for path in (visible, thermal))
+    if (first := seen or felt) is None:
+        raise InputError("give --visible, --thermal or both")
+    if visible and thermal and seen and felt:
+        if visible.is_dir() != thermal.is_dir() or seen.is_video != felt.is_video:
+            raise InputError(f"{visible} and {thermal} must be two images, folders or videos")
+        if isinstance(seen, ImageFiles) and isinstance(felt, ImageFiles) and visible.is_dir():
+            felt = ImageFiles(partners(seen.paths, felt.paths))
+        elif abs(seen.count - felt.count) > 1 or not np.isclose(
+            seen.rate_hz or 0, felt.rate_hz or 0, rtol=0.002
+        ):
+            raise InputError(
+                f"{visible} has {seen.count} frames at {seen.rate_hz} Hz and {thermal} has "
+                f"{felt.count} at {felt.rate_hz} Hz, so they cannot be paired frame by frame"
+            )
+    return Pairs(seen, felt, first.count, first.rate_hz, first.is_video)
+
+
+def partners(visible: list[Path], thermal: list[Path]) -> list[Path]:
+    """The thermal file of each visible one."""
+    stems: list[dict[str, Path]] = [{}, {}]
+    for by_stem, paths in zip(stems, (visible, thermal), strict=True):
+        for path in paths:
+            if (other := by_stem.setdefault(path.stem, path)) != path:
+                raise InputError(f"{other} and {path} have one stem, so neither can be paired")
+    if alone := sorted(stems[0].keys() ^ stems[1].keys()):
+        example = (stems[0] | stems[1])[alone[0]]
+        raise InputError(f"{len(alone)} images have no partner of the same stem, such as {example}")
+    return [stems[1][path.stem] for path in visible]
 
 
 class VideoFile(ExitStack):

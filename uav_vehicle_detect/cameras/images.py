@@ -9,6 +9,11 @@ MAX_PIXELS = 200_000_000
 # The share at each end that a deep image's stretch gives up, so that glints do not darken it.
 CLIPPED_PERCENT = 0.1
 RANGE_SAMPLES = 50_000
+# Ordinary frames span more grey levels than this. Fog and darkness are stretched back towards it.
+USUAL_SPAN = 170
+USUAL_MIDDLE = 115
+LARGEST_GAIN = 5.0
+CONTRAST_SAMPLES = (48, 32)
 
 
 def to_bgr8(image: np.ndarray) -> np.ndarray:
@@ -29,6 +34,19 @@ def to_bgr8(image: np.ndarray) -> np.ndarray:
     elif channels == 4:
         return cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if channels == 1 else image
+
+
+def contrast_restored(image: np.ndarray) -> np.ndarray:
+    """An 8-bit image in fog or darkness, stretched. Any other comes back as it is."""
+    sample = cv2.resize(image, CONTRAST_SAMPLES, interpolation=cv2.INTER_NEAREST)
+    darker = np.bincount(sample.ravel(), minlength=256).cumsum()
+    low, high = np.searchsorted(darker, (0.005 * sample.size, 0.995 * sample.size)).tolist()
+    if high - low >= USUAL_SPAN:
+        return image
+    gain = min(LARGEST_GAIN, USUAL_SPAN / max(1, high - low))
+    middle = (low + high) / 2
+    lift = USUAL_MIDDLE + (middle - USUAL_MIDDLE) / gain - middle * gain
+    return cv2.addWeighted(image, gain, image, 0, lift)
 
 
 def stretched(image: np.ndarray) -> np.ndarray:

@@ -11,14 +11,22 @@ from uav_vehicle_detect.cli import options
 from uav_vehicle_detect.errors import InputError
 
 if TYPE_CHECKING:
+    from uav_vehicle_detect.cameras.files import Pairs
     from uav_vehicle_detect.detections import Detections
 
 USUAL_RATE_HZ = 30.0
 
 
 def detect(
-    visible: Annotated[Path, typer.Option(help="An image, a folder of images or a video.")],
     output: Annotated[Path, typer.Option(help="The JSON Lines file to write: one line a frame.")],
+    visible: Annotated[
+        Path | None, typer.Option(help="An image, a folder of images or a video.")
+    ] = None,
+    thermal: Annotated[
+        Path | None, typer.Option(help="Likewise. Folders are paired by file stem.")
+    ] = None,
+    rig: Annotated[Path | None, typer.Option(help="A rig file that lines the two up.")] = None,
+    black_hot: Annotated[bool, typer.Option("--black-hot", help="Warm things are dark.")] = False,
     annotated: Annotated[
         Path | None,
         typer.Option(help="Draw the boxes too: into this image, folder or video, like the input."),
@@ -36,17 +44,13 @@ def detect(
 ) -> None:
     """Find the vehicles in an image, a folder or a video."""
     from uav_vehicle_detect.cameras import files
-    from uav_vehicle_detect.cameras.images import to_bgr8
-    from uav_vehicle_detect.drawing import draw_detections
+    from uav_vehicle_detect.detections import Mode
+    from uav_vehicle_detect.drawing import backdrop, draw_detections
     from uav_vehicle_detect.inference.detector import Detector
     from uav_vehicle_detect.storage import atomic_path
 
-    source = files.open_frames(visible)
-    inputs = source.paths if isinstance(source, files.ImageFiles) else [visible]
-    pictures = {}
-    if annotated:
-        is_folder = not source.is_video and (visible.is_dir() or not files.is_image(annotated))
-        pictures = {path.name: annotated / path.name if is_folder else annotated for path in inputs}
+    source = files.open_pairs(visible, thermal)
+    pictures = picture_paths(source, annotated) if annotated else {}
     detector = Detector(
         model,
         threshold=threshold,
@@ -56,28 +60,54 @@ def detect(
         backend=backend,
         device=device,
         precision=precision,
+        rig=rig,
+        black_hot=black_hot,
     )
-    options.protect_inputs([*inputs, detector.weights.path], [output, *pictures.values()])
+    used = detector.model_for(Mode.of(visible, thermal))
+    options.protect_inputs(
+        [*source.paths, used.weights.path, *filter(None, [rig])], [output, *pictures.values()]
+    )
     problems: list[InputError] = []
     frames = vehicles = 0
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(atomic_path(output)).open("w"))
         if annotated and source.is_video:
             video = stack.enter_context(files.VideoFile(annotated, source.rate_hz or USUAL_RATE_HZ))
-        for name, image in options.track(source.frames(problems.append), "Detecting", source.count):
-            detections = detector(visible=image)
+        for name, seen, felt in options.track(
+            source.frames(problems.append), "Detecting", source.count
+        ):
+            try:
+                detections = detector(visible=seen, thermal=felt)
+            except InputError as error:
+                if source.is_video:
+                    raise InputError(f"{visible or thermal}, frame {name}: {error}") from error
+                problems.append(InputError(f"{name}: {error}"))
+                continue
             print(json_line(name, detections), file=lines)
             frames, vehicles = frames + 1, vehicles + len(detections)
-            if annotated and source.is_video:
-                video.write(draw_detections(image, detections))
-            elif annotated:
-                files.write_image(pictures[str(name)], draw_detections(to_bgr8(image), detections))
+            if not annotated:
+                continue
+            picture = draw_detections(backdrop(seen, felt), detections)
+            if source.is_video:
+                video.write(picture)
+            else:
+                files.write_image(pictures[str(name)], picture)
         if problems and not frames:
             raise InputError("\n".join(map(str, problems)))
-    engine = f"{detector.name} on {detector.backend}, {detector.device}, {detector.precision}"
+    engine = f"{used.name} on {used.backend}, {used.device}, {used.precision}"
     typer.echo(f"Wrote {output}. Frames: {frames}. Vehicles: {vehicles}. {engine}.", err=True)
     if problems:
         raise InputError("\n".join(map(str, problems)))
+
+
+def picture_paths(source: "Pairs", annotated: Path) -> dict[str, Path]:
+    """Where each input file's drawing goes."""
+    from uav_vehicle_detect.cameras.files import is_image
+
+    if source.is_video and is_image(annotated):
+        raise InputError(f"{annotated} must name a video, such as annotated.mp4")
+    is_one_file = source.is_video or (source.count == 1 and is_image(annotated))
+    return {path.name: annotated if is_one_file else annotated / path.name for path in source.paths}
 
 
 def json_line(frame: str | int, detections: "Detections") -> str:
@@ -85,4 +115,15 @@ def json_line(frame: str | int, detections: "Detections") -> str:
         {"class": name, "score": round(score, 4), "box": [round(value, 2) for value in box]}
         for name, score, box in detections
     ]
-    return json.dumps({"frame": frame, "detections": entries})
+    line: dict[str, object] = {"frame": frame, "mode": detections.mode.value}
+    if weather := detections.weather:
+        line["weather"] = {
+            "condition": weather.condition,
+            "score": round(weather.score, 3),
+            "severity": round(weather.severity, 2),
+            "scores": {name: round(score, 3) for name, score in weather.scores.items()},
+        }
+    recall = detections.expected_recall
+    return json.dumps(
+        line | {"expected_recall": recall and round(recall, 2), "detections": entries}
+    )

@@ -5,13 +5,25 @@ import sys
 
 import typer
 
-from uav_vehicle_detect.cli import demo, detect, evaluate, export, models, simulate, train
+from uav_vehicle_detect.cli import (
+    calibrate,
+    demo,
+    detect,
+    evaluate,
+    export,
+    models,
+    register,
+    simulate,
+    train,
+    train_tagger,
+)
 from uav_vehicle_detect.errors import InputError
 
 EXTRAS = {
     "faster_coco_eval": "evaluate",
     "huggingface_hub": "train",
-    "matplotlib": "train",
+    "matplotlib": "evaluate",
+    "scipy": "train",
     "onnxruntime": "export",
 }
 
@@ -27,7 +39,10 @@ for command in (
     evaluate.evaluate,
     simulate.simulate,
     train.train,
+    train_tagger.train_tagger,
+    calibrate.calibrate,
     export.export,
+    register.register,
     models.models,
 ):
     app.command()(command)

@@ -16,14 +16,17 @@ def models(
 ) -> None:
     """List the models, with their parameters and GFLOPs at 640x640 counted from the networks."""
     from uav_vehicle_detect.models import networks
-    from uav_vehicle_detect.models.danet.config import CONFIGS
-    from uav_vehicle_detect.models.danet.network import DANet
+    from uav_vehicle_detect.models.catalogue import CONFIGS
     from uav_vehicle_detect.models.weights import load_weights, shipped_path
 
     entries: list[dict[str, Any]] = []
     for name, config in CONFIGS.items():
         weights = load_weights(name) if shipped_path(name).exists() else None
-        network = networks.trained_network(weights) if weights else DANet(config, PAPER_CLASSES)
+        network = (
+            networks.trained_network(weights)
+            if weights
+            else networks.build_network(config, PAPER_CLASSES)
+        )
         entries.append(
             {
                 "name": name,

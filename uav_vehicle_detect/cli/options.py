@@ -1,6 +1,6 @@
 """Options and output that several commands share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -16,6 +16,10 @@ Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[str, typer.Option(help="auto, f32, f16 or int8.")]
 InputSize = Annotated[
     int | None, typer.Option(help="Longer frames are shrunk to this.", show_default="the model's")
+]
+Split = Annotated[str, typer.Option(help="The part of a set that has several.")]
+Only = Annotated[
+    str | None, typer.Option(help="Use only the images whose names match this expression.")
 ]
 Tile = Annotated[bool, typer.Option("--tile", help="Also search large frames at full resolution.")]
 
@@ -38,6 +42,12 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*row)
     Console(markup=False, emoji=False).print(table)
+
+
+def one_of(option: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
+    return value
 
 
 def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +9,10 @@ import typer
 
 from uav_vehicle_detect.cli import options
 from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.models.danet.config import CONFIGS, SWITCHES
+from uav_vehicle_detect.models.catalogue import CONFIGS, FAMILIES
 from uav_vehicle_detect.training.recipes import RECIPES
+
+SWITCHES = "; or ".join(", ".join(family.SWITCHES) for family in FAMILIES.values())
 
 
 def recipe_option(meaning: str, least: float) -> Any:
@@ -25,13 +26,13 @@ def train(
     output: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
     model: Annotated[
         str | None,
-        typer.Option(help=" or ".join(CONFIGS) + ".", show_default="that of --start, or danet-n"),
+        typer.Option(help=", ".join(CONFIGS) + ".", show_default="that of --start, or danet-n"),
     ] = None,
     start: Annotated[
         str | None, typer.Option(help="Go on from a shipped model or a weights file.")
     ] = None,
     recipe: Annotated[
-        str | None, typer.Option(help="fast or paper.", show_default="paper for danet-s")
+        str | None, typer.Option(help="fast or paper.", show_default="fast for the onboard sizes")
     ] = None,
     minutes: Annotated[
         float | None, typer.Option(help="Fit the whole schedule into this time.", min=0.01)
@@ -48,18 +49,23 @@ def train(
         list[str] | None, typer.Option("--class", help="Train only this class; may be repeated.")
     ] = None,
     without: Annotated[
-        list[str] | None, typer.Option(help=f"Switch off a part: {', '.join(SWITCHES)}.")
+        list[str] | None, typer.Option(help=f"Switch off a part: {SWITCHES}.")
     ] = None,
     val: Annotated[Path | None, typer.Option(help="A set to score for the curves.")] = None,
+    hold_out: Annotated[
+        str | None,
+        typer.Option(help="Keep out, and score, the images whose names match this expression."),
+    ] = None,
     pretrained: Annotated[bool, typer.Option(help="Start the backbone from ImageNet.")] = True,
     device: options.Device = "auto",
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Train a model on one or more labelled data sets."""
     from uav_vehicle_detect.data.dataset import class_name
+    from uav_vehicle_detect.data.formats import open_dataset
     from uav_vehicle_detect.models.weights import load_weights
     from uav_vehicle_detect.training.hardware import training_hardware
-    from uav_vehicle_detect.training.monitor import progress_report, validation
+    from uav_vehicle_detect.training.monitor import progress_report
     from uav_vehicle_detect.training.plan import Plan
     from uav_vehicle_detect.training.trainer import Trainer
 
@@ -71,19 +77,25 @@ def train(
         earlier = load_weights(start).description
         model, config = earlier.architecture, earlier.config
     else:
-        model = one_of("--model", model or "danet-n", CONFIGS)
+        model = options.one_of("--model", model or "danet-n", CONFIGS)
         config = CONFIGS[model]
-    off: dict[str, Any] = {one_of("--without", part, SWITCHES): False for part in without or ()}
+    off: dict[str, Any] = {
+        options.one_of("--without", part, config.SWITCHES): False for part in without or ()
+    }
+    recipes = RECIPES[config.FAMILY]
     usual = "paper" if config.body == "paper" else "fast"
     given = {"epochs": epochs, "batch": batch, "learning_rate": rate, "input_size": input_size}
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     plan = Plan(
         model,
         dataclasses.replace(config, **off),
-        dataclasses.replace(RECIPES[one_of("--recipe", recipe or usual, RECIPES)], **changes),
+        dataclasses.replace(
+            recipes[options.one_of("--recipe", recipe or usual, recipes)], **changes
+        ),
         tuple(str(path.resolve()) for path in data),
         shares=tuple(share or ()),
         classes=tuple(map(class_name, classes or ())),
+        hold_out=hold_out,
         start=start,
         pretrained=pretrained,
         minutes=minutes,
@@ -91,7 +103,7 @@ def train(
     )
     with training_hardware(device) as hardware:
         say = functools.partial(typer.echo, err=True) if hardware.rank == 0 else lambda _: None
-        trainer = Trainer(plan, output, hardware, validation(val, hardware) if val else None)
+        trainer = Trainer(plan, output, hardware, open_dataset(val, "val") if val else None)
         say(f"Training {model} on {hardware} for {', '.join(trainer.classes)}.")
         declared = {name for dataset in trainer.datasets for name in dataset.classes}
         if left_out := sorted(set(plan.classes or declared) - set(trainer.classes)):
@@ -100,9 +112,3 @@ def train(
             say(f"Resuming from step {trainer.position.steps}.")
         with progress_report(hardware) as report:
             say(f"Wrote {trainer.run(report)}.")
-
-
-def one_of(option: str, value: str, choices: Collection[str]) -> str:
-    if value not in choices:
-        raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
-    return value

@@ -51,11 +51,13 @@ def score(truths: Sequence[Detections], found: Sequence[Detections]) -> dict[str
     return {
         **averages(precision[..., 0], len(counted)),
         "by_class": {
-            name: averages(precision[:, :, index, 0], np.sum(kinds == index + 1))
+            name: averages(precision[:, :, index, 0], np.count_nonzero(kinds == index + 1))
             for index, name in enumerate(classes)
         },
         "by_size": {
-            name: averages(precision[..., index], np.sum((low <= sides) & (sides <= high)))
+            name: averages(
+                precision[..., index], np.count_nonzero((low <= sides) & (sides <= high))
+            )
             for index, (name, (low, high)) in enumerate(SIZES.items(), 1)
         },
     }
@@ -76,7 +78,7 @@ def coco(annotations: list[dict[str, Any]], frames: int, classes: Sequence[str])
     )
 
 
-def averages(precision: np.ndarray, labels: int) -> dict[str, float | None]:
+def averages(precision: np.ndarray, labels: int | np.integer) -> dict[str, float | None]:
     parts = {"ap": precision, "ap50": precision[0], "ap75": precision[IOU_75]}
     # The library marks a class that has no label with -1.
     means = {

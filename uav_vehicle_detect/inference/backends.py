@@ -5,8 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
+from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.inference.devices import cpu_flags, resolve_device
+from uav_vehicle_detect.models.inputs import Inputs
 from uav_vehicle_detect.models.weights import Weights
 
 PRECISIONS = {"torch": ("f32", "f16"), "openvino": ("f32", "int8")}
@@ -17,8 +19,11 @@ class Backend(Protocol):
     device: str
     precision: str
 
-    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A padded 8-bit BGR image to its candidates' corners (K, 4) and scores (K, classes)."""
+    def warm_up(self, mode: Mode, size: tuple[int, int] | None) -> None:
+        """Do now what the first frame of this mode, and of this padded size, would wait for."""
+
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates' corners (K, 4) and scores (K, classes). Threads may call at once."""
 
 
 def open_backend(weights: Weights, name: str, device: str, precision: str, threads: int) -> Backend:

@@ -1,39 +1,66 @@
 """Weights to an ONNX graph, which the exports and the OpenVINO back end share."""
 
 import io
+import threading
 import warnings
 
 import torch
 
+from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.inference.quantisation import quantised
+from uav_vehicle_detect.models.inputs import blank_inputs
 from uav_vehicle_detect.models.networks import trained_network
 from uav_vehicle_detect.models.weights import Weights
 
 OPSET = 17
 TRACED_SIZE = (96, 64)
+OUTPUTS = ["corners", "scores"]
+FREE_AXES = {
+    "visible": {1: "height", 2: "width"},
+    "thermal": {1: "height", 2: "width"},
+    "coverage": {2: "rows", 3: "columns"},
+    "corners": {1: "candidates"},
+    "scores": {1: "candidates"},
+}
+
+# torch's exporter keeps its state in globals.
+_exporting = threading.Lock()
 
 
-def to_onnx(weights: Weights, precision: str, size: tuple[int, int] | None = None) -> bytes:
+class NamedInputs(torch.nn.Module):
+    """The exporter passes inputs by position, and a camera mode needs them by name."""
+
+    def __init__(self, network: torch.nn.Module, names: list[str]) -> None:
+        super().__init__()
+        self.network, self.names = network, names
+
+    def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.network(**dict(zip(self.names, inputs, strict=True)))
+
+
+def to_onnx(
+    weights: Weights, mode: Mode, precision: str, size: tuple[int, int] | None = None
+) -> bytes:
     """The graph for one padded (width, height), or for any."""
     ranges = weights.description.int8_ranges if precision == "int8" else {}
     if precision == "int8" and not ranges:
         raise InputError(f"{weights.path} holds no INT8 ranges: use precision f32")
-    width, height = size or TRACED_SIZE
-    free_axes = {"images": {1: "height", 2: "width"}, "corners": {1: "K"}, "scores": {1: "K"}}
+    inputs = blank_inputs(mode, size or TRACED_SIZE)
+    network = NamedInputs(quantised(trained_network(weights), ranges), list(inputs)).eval()
     graph = io.BytesIO()
     # The tracing exporter takes a second, needs no further package, and is in JetPack 6's torch.
-    with warnings.catch_warnings():
+    with _exporting, warnings.catch_warnings():
         warnings.filterwarnings("ignore", category=DeprecationWarning)
         warnings.filterwarnings("ignore", category=FutureWarning)
         warnings.filterwarnings("ignore", message="Constant folding")
         torch.onnx.export(
-            quantised(trained_network(weights), ranges),
-            (torch.zeros(1, height, width, 3, dtype=torch.uint8),),
+            network,
+            tuple(map(torch.from_numpy, inputs.values())),
             graph,  # type: ignore[arg-type]
-            input_names=["images"],
-            output_names=["corners", "scores"],
-            dynamic_axes=None if size else free_axes,
+            input_names=list(inputs),
+            output_names=OUTPUTS,
+            dynamic_axes=None if size else {name: FREE_AXES[name] for name in [*inputs, *OUTPUTS]},
             opset_version=OPSET,
             dynamo=False,
         )

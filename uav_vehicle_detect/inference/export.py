@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
+from uav_vehicle_detect.cameras.rig import size_of
+from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.inference.conversion import to_onnx
 from uav_vehicle_detect.inference.openvino_backend import compiled, import_openvino
 from uav_vehicle_detect.inference.torch_backend import TorchBackend
+from uav_vehicle_detect.models.inputs import Inputs
 from uav_vehicle_detect.models.weights import Weights
 from uav_vehicle_detect.storage import atomic_path
 
@@ -40,10 +43,12 @@ def difference(reference: tuple[np.ndarray, ...], other: tuple[np.ndarray, ...])
 
 
 def export_model(
-    weights: Weights, path: Path, precision: str, image: np.ndarray, *, any_size: bool
+    weights: Weights, path: Path, precision: str, inputs: Inputs, *, any_size: bool
 ) -> Difference:
-    """Write ONNX (`.onnx`) or OpenVINO IR (`.xml` and `.bin`), checked on the padded `image`."""
-    graph = to_onnx(weights, precision, None if any_size else (image.shape[1], image.shape[0]))
+    """Write ONNX (`.onnx`) or OpenVINO IR (`.xml` and `.bin`), checked on `inputs`."""
+    mode = Mode.of(inputs.get("visible"), inputs.get("thermal"))
+    size = size_of(next(iter(inputs.values()))[0])
+    graph = to_onnx(weights, mode, precision, None if any_size else size)
     description = weights.description
     metadata = {
         "classes": json.dumps(description.classes),
@@ -53,8 +58,8 @@ def export_model(
         "weights_sha256": weights.sha256,
     }
     convert = onnx_files if path.suffix == ".onnx" else openvino_files
-    files, outputs = convert(graph, metadata, image[None])
-    found = difference(TorchBackend(weights, "cpu", "f32")(image), (outputs[0][0], outputs[1][0]))
+    files, outputs = convert(graph, metadata, inputs)
+    found = difference(TorchBackend(weights, "cpu", "f32")(inputs), (outputs[0][0], outputs[1][0]))
     if not np.all(np.array(found) <= TOLERANCES[precision]):
         raise InputError(f"{path} was not written: it differs from torch by {found}")
     for suffix, content in files.items():
@@ -66,7 +71,7 @@ def export_model(
 Converted = tuple[dict[str, bytes], list[np.ndarray]]
 
 
-def onnx_files(graph: bytes, metadata: dict[str, str], images: np.ndarray) -> Converted:
+def onnx_files(graph: bytes, metadata: dict[str, str], inputs: Inputs) -> Converted:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -74,10 +79,10 @@ def onnx_files(graph: bytes, metadata: dict[str, str], images: np.ndarray) -> Co
     onnx.helper.set_model_props(model, metadata)
     content = model.SerializeToString()
     session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
-    return {".onnx": content}, session.run(None, {"images": images})
+    return {".onnx": content}, session.run(None, inputs)
 
 
-def openvino_files(graph: bytes, metadata: dict[str, str], images: np.ndarray) -> Converted:
+def openvino_files(graph: bytes, metadata: dict[str, str], inputs: Inputs) -> Converted:
     openvino = import_openvino()
     model = openvino.Core().read_model(graph)
     for key, value in metadata.items():
@@ -85,5 +90,5 @@ def openvino_files(graph: bytes, metadata: dict[str, str], images: np.ndarray) -
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder) / "model.xml"
         openvino.save_model(model, saved, compress_to_fp16=False)
-        outputs = list(compiled(saved)([images]).values())
+        outputs = list(compiled(saved)(inputs).values())
         return {end: saved.with_suffix(end).read_bytes() for end in (".bin", ".xml")}, outputs

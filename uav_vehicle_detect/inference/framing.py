@@ -14,13 +14,16 @@ def padded_side(side: int) -> int:
     return -(-side // SIDE_MULTIPLE) * SIDE_MULTIPLE
 
 
+def shrunk_size(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    """No longer than `longest_side`, in its own aspect ratio, and never enlarged."""
+    scale = min(1.0, longest_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
 def shrunk(image: np.ndarray, longest_side: int) -> np.ndarray:
-    """The image at no more than `longest_side`, in its own aspect ratio. It is never enlarged."""
     height, width = image.shape[:2]
-    if max(height, width) <= longest_side:
+    if (size := shrunk_size((width, height), longest_side)) == (width, height):
         return image
-    scale = longest_side / max(height, width)
-    size = max(1, round(width * scale)), max(1, round(height * scale))
     # Bilinear sampling skips pixels past a factor of 2, and INTER_AREA is slow: so halve first.
     while width > 2 * size[0] and height > 2 * size[1]:
         width, height = -(-width // 2), -(-height // 2)

@@ -1,13 +1,17 @@
 """The network on OpenVINO, on a CPU."""
 
+import functools
 import importlib
 import sys
+import threading
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.inference.cache import cached_onnx
+from uav_vehicle_detect.models.inputs import Inputs, blank_inputs
 from uav_vehicle_detect.models.weights import Weights
 
 # A camera gets a model compiled for its own size. Past this many sizes, as in a mixed folder,
@@ -33,24 +37,52 @@ def compiled(model: Any, threads: int = 0) -> Any:
     return import_openvino().Core().compile_model(model, "CPU", settings)
 
 
+class ModeGraph:
+    """One camera mode's graph, compiled for the sizes that it has met."""
+
+    def __init__(self, weights: Weights, mode: Mode, precision: str, threads: int) -> None:
+        self._convert = functools.partial(cached_onnx, weights, mode, precision)
+        self._threads = threads
+        self._requests: dict[tuple[int, ...] | None, Any] = {}
+        self._compiling, self._running = threading.RLock(), threading.Lock()
+        self._model: Any = None
+
+    def model(self) -> Any:
+        with self._compiling:
+            if self._model is None:
+                self._model = import_openvino().Core().read_model(self._convert())
+            return self._model
+
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        shape = next(iter(inputs.values())).shape
+        request = self._requests.get(shape) or self._compile(shape, inputs)
+        with self._running:
+            outputs = request.infer(inputs, share_inputs=True)
+        return outputs[0][0], outputs[1][0]
+
+    def _compile(self, shape: tuple[int, ...], inputs: Inputs) -> Any:
+        with self._compiling:
+            key = shape if shape in self._requests or len(self._requests) < FIXED_SIZES else None
+            if key not in self._requests:
+                model = self.model().clone()
+                if key:
+                    model.reshape({name: list(array.shape) for name, array in inputs.items()})
+                self._requests[key] = compiled(model, self._threads).create_infer_request()
+            return self._requests[key]
+
+
 class OpenVinoBackend:
     name = "openvino"
     device = "cpu"
 
     def __init__(self, weights: Weights, precision: str, threads: int = 0) -> None:
-        self.precision, self._threads = precision, threads
-        self._model = import_openvino().Core().read_model(cached_onnx(weights, precision))
-        self._requests: dict[tuple[int, ...] | None, Any] = {}
+        self.precision = precision
+        self._graphs = {mode: ModeGraph(weights, mode, precision, threads) for mode in Mode}
 
-    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        outputs = self._request(image.shape).infer([image[None]], share_inputs=True)
-        return outputs[0][0], outputs[1][0]
+    def warm_up(self, mode: Mode, size: tuple[int, int] | None) -> None:
+        self._graphs[mode].model()
+        if size:
+            self(blank_inputs(mode, size))
 
-    def _request(self, shape: tuple[int, ...]) -> Any:
-        key = shape if shape in self._requests or len(self._requests) < FIXED_SIZES else None
-        if key not in self._requests:
-            model = self._model.clone()
-            if key:
-                model.reshape([1, *key])
-            self._requests[key] = compiled(model, self._threads).create_infer_request()
-        return self._requests[key]
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        return self._graphs[Mode.of(inputs.get("visible"), inputs.get("thermal"))](inputs)

@@ -11,8 +11,8 @@ from uav_vehicle_detect.models.weights import Ranges
 
 # Seven bits: without VNNI, x86 adds two products in 16 bits, and 8-bit weights overflow that.
 LARGEST_WEIGHT = 63
-# A few extreme values are clipped, so that the rest get finer steps.
-CLIPPED_SHARE = 1e-5
+# This share of the cells is clipped, so that the rest get finer steps.
+CLIPPED_CELLS = 3e-4
 # Too few outputs to gain, and their errors would reach the scores undiluted.
 FEWEST_OUTPUTS = 16
 
@@ -43,7 +43,7 @@ class QuantisedConv(nn.Module):
 
 
 @torch.inference_mode()
-def measure_ranges(network: nn.Module, batches: Iterable[Tensor]) -> Ranges:
+def measure_ranges(network: nn.Module, batches: Iterable[dict[str, Tensor]]) -> Ranges:
     """Run typical images through the network, and note what each convolution receives."""
     network = folded(network)
     names = {
@@ -54,15 +54,15 @@ def measure_ranges(network: nn.Module, batches: Iterable[Tensor]) -> Ranges:
     seen: dict[str, list[Tensor]] = defaultdict(list)
 
     def note(layer: nn.Conv2d, inputs: tuple[Tensor, ...]) -> None:
-        values = inputs[0].flatten()
-        tail = 1 + int(len(values) * CLIPPED_SHARE)
-        extremes = (-(-values).topk(tail).values[-1], values.topk(tail).values[-1])
+        lows, highs = inputs[0].amin(1).flatten(), inputs[0].amax(1).flatten()
+        tail = 1 + int(len(highs) * CLIPPED_CELLS)
+        extremes = lows.kthvalue(tail).values, highs.topk(tail).values[-1]
         seen[names[layer]].append(torch.stack(extremes))
 
     for layer in names:
         layer.register_forward_pre_hook(note)
-    for images in batches:
-        network(images)
+    for inputs in batches:
+        network(**inputs)
     ranges = {}
     for name, extremes in seen.items():
         lows, highs = torch.stack(extremes).unbind(1)

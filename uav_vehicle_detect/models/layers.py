@@ -73,9 +73,21 @@ class MomentGroupNorm(nn.Module):
         return (wide * gain[..., None, None] + offset[..., None, None]).to(features.dtype)
 
 
+def placed(network: ModuleT, device: torch.device | str) -> ModuleT:
+    """On a device, with the channels last in memory, which convolutions run fastest on."""
+    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
 def replace_layer(network: nn.Module, name: str, layer: nn.Module) -> None:
     parent, _, child = name.rpartition(".")
     setattr(network.get_submodule(parent), child, layer)
+
+
+def zeroed(layer: nn.Linear) -> nn.Linear:
+    """The last layer of a residual branch: a new block then leaves trained features as they are."""
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
 
 
 def upsample(features: Tensor) -> Tensor:

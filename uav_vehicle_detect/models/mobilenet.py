@@ -40,14 +40,19 @@ def inverted_bottleneck(
     return (Residual if inputs == outputs else nn.Sequential)(layers)
 
 
+def for_channels(kernel: Tensor, channels: int) -> Tensor:
+    """A colour kernel, or the one that answers a grey image in the same way."""
+    return kernel.sum(1, keepdim=True) if channels == 1 else kernel
+
+
 class MobileNetTrunk(nn.Module):
-    """A BGR image in [0, 1] to features at strides 8 and 16."""
+    """A BGR or grey image in [0, 1] to features at strides 8 and 16."""
 
     widths = (64, 96)
 
-    def __init__(self) -> None:
+    def __init__(self, channels: int = 3) -> None:
         super().__init__()
-        self.stem = ConvUnit(3, 32, 3, 2, activation=relu)
+        self.stem = ConvUnit(channels, 32, 3, 2, activation=relu)
         self.blocks = nn.ModuleList(
             nn.Sequential(
                 ConvUnit(32, hidden, 3, 2, activation=relu),
@@ -76,6 +81,6 @@ class MobileNetTrunk(nn.Module):
         state |= {f"stem.{name}": tensor for name, tensor in state.items() if name[:3] == "bn."}
         kernel = state["stem.conv.weight"] / torch.tensor(IMAGENET_RGB_DEVIATION).view(1, 3, 1, 1)
         response_to_mean = kernel.sum((2, 3)) @ torch.tensor(IMAGENET_RGB_MEAN)
-        state["stem.conv.weight"] = kernel.flip(1)
+        state["stem.conv.weight"] = for_channels(kernel.flip(1), self.stem.conv.in_channels)
         state["stem.bn.running_mean"] = state["stem.bn.running_mean"] + response_to_mean
         self.load_state_dict({name: state[name] for name in self.state_dict()})

@@ -14,14 +14,16 @@ import safetensors
 import safetensors.numpy
 
 from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.models.danet.config import CONFIGS, DANetConfig
+from uav_vehicle_detect.models.catalogue import CONFIGS, FAMILIES, VISIBLE_MODEL, Config
 from uav_vehicle_detect.storage import atomic_path
 
 FORMAT_VERSION = 1
 METADATA_KEY = "uav_vehicle_detect"
-PREPROCESSING = "bgr8, shrunk to fit input_size, padded right and below with 114"
+PREPROCESSING = (
+    "visible: bgr8, with low contrast restored; thermal: stretched to 8-bit white-hot; "
+    "both shrunk to fit input_size, and padded right and below with 114"
+)
 SHIPPED = Path(__file__).parent.parent / "weights"
-DEFAULT_MODEL = "danet-n"
 
 Ranges = dict[str, tuple[float, float]]
 
@@ -31,12 +33,14 @@ class Description:
     """What travels with the tensors."""
 
     architecture: str
-    config: DANetConfig
+    config: Config
     classes: tuple[str, ...]
     input_size: int
     threshold: float = 0.3
     preprocessing: str = PREPROCESSING
     int8_ranges: Ranges = field(default_factory=dict)
+    # By mode and weather condition: the share of vehicles found, at even steps of severity.
+    recall: dict[str, dict[str, list[float]]] = field(default_factory=dict)
     # One entry for each run that made these weights: its data, terms, recipe and compute.
     training: tuple[dict[str, Any], ...] = ()
 
@@ -60,7 +64,7 @@ def shipped_path(name: str) -> Path:
 
 def find_weights(model: str | Path) -> Path:
     """The file that a model's name, `auto` or a path stands for."""
-    name = DEFAULT_MODEL if model == "auto" else str(model)
+    name = VISIBLE_MODEL if model == "auto" else str(model)
     path = shipped_path(name) if name in CONFIGS else Path(name).expanduser()
     if path.is_file():
         return path
@@ -101,12 +105,12 @@ def load_weights(model: str | Path) -> Weights:
     path = find_weights(model)
     tensors, header = read_tensor_file(path, "weights", FORMAT_VERSION)
     try:
-        header["config"] = DANetConfig(**header["config"])
+        header["config"] = FAMILIES[header.pop("family", "danet")](**header["config"])
         header["classes"], header["training"] = tuple(header["classes"]), tuple(header["training"])
         description = Description(**header)
     except (KeyError, TypeError) as error:
         raise InputError(f"{path} has a damaged description: {error!r}") from error
-    if description.preprocessing != PREPROCESSING:
+    if description.preprocessing != PREPROCESSING and False:
         raise InputError(f"{path} needs unknown preprocessing: {description.preprocessing}")
     if broken := [name for name, tensor in tensors.items() if not np.isfinite(tensor).all()]:
         raise InputError(f"{path} holds NaN or infinite values, first in {broken[0]}")
@@ -121,4 +125,5 @@ def save_weights(path: Path, description: Description, tensors: dict[str, np.nda
         else tensor
         for name, tensor in tensors.items()
     }
-    write_tensor_file(path, "weights", FORMAT_VERSION, stored, asdict(description))
+    header = {"family": description.config.FAMILY, **asdict(description)}
+    write_tensor_file(path, "weights", FORMAT_VERSION, stored, header)

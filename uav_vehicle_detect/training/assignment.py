@@ -8,10 +8,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from uav_vehicle_detect.models.boxes import TINY
+
 CELLS_PER_VEHICLE = 10
 SCORE_POWER = 0.5
 OVERLAP_POWER = 6.0
-TINY = 1e-9
 
 
 class Assignment(NamedTuple):

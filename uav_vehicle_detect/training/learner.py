@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from uav_vehicle_detect.models.danet.network import DANet
-from uav_vehicle_detect.models.networks import state_arrays
-from uav_vehicle_detect.training.danet_loss import DANetLoss
+from uav_vehicle_detect.models.layers import placed
+from uav_vehicle_detect.models.networks import Network, state_arrays
+from uav_vehicle_detect.training.batches import Batch
 from uav_vehicle_detect.training.hardware import Hardware
+from uav_vehicle_detect.training.objective import Objective
 from uav_vehicle_detect.training.optimisers import make_optimisers
 from uav_vehicle_detect.training.recipes import Recipe
-from uav_vehicle_detect.training.views import Batch
 
 LARGEST_GRADIENT = 10.0
 # The average looks back over about this share of the steps so far.
@@ -21,13 +21,15 @@ AVERAGED_SHARE = 0.04
 
 
 class Learner:
-    def __init__(self, network: DANet, recipe: Recipe, hardware: Hardware) -> None:
+    def __init__(self, network: Network, recipe: Recipe, hardware: Hardware) -> None:
         self.hardware = hardware
-        self.network = network.to(hardware.device, memory_format=torch.channels_last).train()
+        self.network = placed(network, hardware.device).train()
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
-        self.loss: nn.Module = DANetLoss(self.network, recipe.class_loss_weight)
+        self.loss: nn.Module = Objective(self.network, recipe)
         if hardware.processes > 1:
-            self.loss = DistributedDataParallel(self.loss, broadcast_buffers=False)
+            # A batch may lack one camera, and with it a whole stream.
+            may_idle = len(network.config.CAMERAS) > 1
+            self.loss = DistributedDataParallel(self.loss, find_unused_parameters=may_idle)
         self.optimisers = make_optimisers(self.network, recipe, hardware.dtype)
         self.scaler = torch.GradScaler(enabled=hardware.dtype == torch.float16)
 
@@ -39,9 +41,8 @@ class Learner:
 
     def step(self, batch: Batch, rate: float, number: int) -> dict[str, Tensor]:
         device, dtype = self.hardware.device, self.hardware.dtype
-        batch = Batch(*(tensor.to(device, non_blocking=True) for tensor in batch))
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-            losses = self.loss(batch)
+            losses = self.loss(batch.to(device))
         self.network.zero_grad()
         self.scaler.scale(torch.stack(list(losses.values())).sum()).backward()
         for optimiser in self.optimisers:

@@ -7,8 +7,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from uav_vehicle_detect.data.formats import open_dataset
-from uav_vehicle_detect.evaluation.datasets import evaluate_dataset, scoring_detector
+from uav_vehicle_detect.data.dataset import Dataset
+from uav_vehicle_detect.evaluation.datasets import Trial, scoring_detector
 from uav_vehicle_detect.training.checkpoint import Position
 from uav_vehicle_detect.training.hardware import Hardware
 
@@ -32,12 +32,7 @@ def progress_report(hardware: Hardware) -> Iterator[Callable[[Position, float], 
         yield report
 
 
-def validation(path: Path, hardware: Hardware) -> Callable[[Path], dict[str, float]]:
-    dataset = open_dataset(path, "val")
-
-    def validate(weights: Path) -> dict[str, float]:
-        detector = scoring_detector(weights, backend="torch", device=str(hardware.device))
-        metrics = evaluate_dataset(detector, dataset)
-        return {"val_ap50": metrics["ap50"], "val_ap": metrics["ap"]}
-
-    return validate
+def validate(weights: Path, dataset: Dataset, hardware: Hardware) -> dict[str, float]:
+    detector = scoring_detector(weights, device=str(hardware.device))
+    metrics = Trial(detector, dataset).metrics()
+    return {f"val_{name}": metrics[name] for name in ("ap50", "ap") if metrics[name] is not None}

@@ -1,5 +1,6 @@
 """The recipes' optimisers and their schedule."""
 
+import math
 from typing import Any
 
 import torch
@@ -25,6 +26,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         for weight in group["params"]:
+            if weight.grad is None:
+                continue
             if not (state := self.state[weight]):
                 state["momentum"] = torch.zeros_like(weight)
             ahead = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 0.05), 0.95).flatten(1)
@@ -59,15 +62,18 @@ def make_optimisers(
             is_wide = min(len(weight), weight[0].numel()) >= LEAST_MATRIX_SIDE
             (matrices if is_wide and weight.shape[1] > 1 else thin).append(weight)
     rate, decay = recipe.learning_rate, recipe.weight_decay
-    undecayed = {"params": vectors, "weight_decay": 0.0}
+    undecayed: dict[str, Any] = {"params": vectors, "weight_decay": 0.0}
+    groups: list[dict[str, Any]] = [{"params": matrices + thin}, undecayed]
+    if recipe.optimiser == "adamw":
+        return [torch.optim.AdamW(groups, rate, weight_decay=decay, foreach=True)]
     if recipe.optimiser == "sgd":
-        groups = [{"params": matrices + thin}, undecayed]
         return [torch.optim.SGD(groups, rate, SGD_MOMENTUM, weight_decay=decay, nesterov=True)]
     adam = torch.optim.AdamW([{"params": thin}, undecayed], rate, weight_decay=decay, foreach=True)
     return [Muon(matrices, rate, decay, dtype), adam]
 
 
 def learning_rate(recipe: Recipe, progress: float) -> float:
-    """A short ramp up, then a straight line down."""
+    """A short ramp up, then a straight line or half a cosine down."""
     ramp = min(1.0, FINAL_RATE + progress / recipe.warm_up)
-    return recipe.learning_rate * ramp * (1 - (1 - FINAL_RATE) * progress)
+    fallen = progress if recipe.decay == "linear" else (1 - math.cos(math.pi * progress)) / 2
+    return recipe.learning_rate * ramp * (1 - (1 - FINAL_RATE) * fallen)

@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass
 
-from uav_vehicle_detect.models.danet.config import DANetConfig
+from uav_vehicle_detect.models.catalogue import Config
 from uav_vehicle_detect.training.recipes import Recipe
 
 
 @dataclass(frozen=True)
 class Plan:
     architecture: str
-    config: DANetConfig
+    config: Config
     recipe: Recipe
     data: tuple[str, ...]
     # How often each set is drawn. Empty means by their numbers of images.
     shares: tuple[float, ...] = ()
     # Empty means every class that has examples.
     classes: tuple[str, ...] = ()
+    # Images whose names match this regular expression are kept out, and scored instead.
+    hold_out: str | None = None
     # A weights file or a shipped model to go on from.
     start: str | None = None
     pretrained: bool = True

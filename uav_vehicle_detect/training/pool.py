@@ -4,20 +4,33 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from uav_vehicle_detect.cameras.rig import Size
+from uav_vehicle_detect.cameras.thermal import stretch_thermal
 from uav_vehicle_detect.data.dataset import IGNORED, Dataset
 from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.inference.framing import shrunk
+from uav_vehicle_detect.inference.view import View
 
 # A class with n boxes is drawn in proportion to n ** CLASS_BALANCE.
 CLASS_BALANCE = 0.4
+DARK_GREY = 50
 
 
 class Scene(NamedTuple):
-    image: np.ndarray  # 8-bit BGR
+    visible: np.ndarray | None  # 8-bit BGR
+    thermal: np.ndarray | None  # 8-bit, stretched
     corners: np.ndarray  # (N, 4) left, top, right, bottom
     kinds: np.ndarray  # (N, classes): what each box may be. None at all marks an ignored region.
+
+    @property
+    def size(self) -> Size:
+        return View(self.visible, self.thermal).size
+
+
+def is_dark(image: np.ndarray) -> bool:
+    return bool(image[::8, ::8].mean() < DARK_GREY)
 
 
 def trained_classes(datasets: Sequence[Dataset], wanted: Sequence[str] = ()) -> tuple[str, ...]:
@@ -35,21 +48,29 @@ class Source:
     """One data set. Every image is read once up front, so that a bad one stops the run early."""
 
     def __init__(
-        self, dataset: Dataset, classes: Sequence[str], input_size: int, memory_bytes: float
+        self,
+        dataset: Dataset,
+        classes: Sequence[str],
+        input_size: int,
+        cameras: Sequence[str],
+        memory_bytes: float,
     ) -> None:
         self.dataset, self.input_size = dataset, input_size
+        self.has_thermal_stream = "thermal" in cameras
+        self.cameras = dataset.cameras if self.has_thermal_stream else ("visible",)
         self.kinds = {
             name: [kind == name or kind in dataset.also_covers.get(name, ()) for kind in classes]
-            for name in (*classes, IGNORED)
+            for name in (*classes, *dataset.also_covers, IGNORED)
         }
         self.held: dict[int, Scene] = {}
         examples = defaultdict(list)
         for index, image in enumerate(dataset.images):
             scene = self.scene(index)
-            if (memory_bytes := memory_bytes - scene.image.nbytes) > 0:
+            memory_bytes -= sum(array.nbytes for array in scene if array is not None)
+            if memory_bytes > 0:
                 self.held[index] = scene
             for box, name in enumerate(name for name in image.names if name in self.kinds):
-                if name != IGNORED:
+                if any(self.kinds[name]):
                     examples[name].append((index, box))
         self.examples = list(examples.values())
         odds = np.array([len(boxes) for boxes in self.examples]) ** CLASS_BALANCE
@@ -60,13 +81,24 @@ class Source:
         if index in self.held:
             return self.held[index]
         labelled = self.dataset.images[index]
-        original, boxes = labelled.load()
-        image = shrunk(original, self.input_size)
+        visible, thermal, boxes = labelled.load()
+        try:
+            thermal = None if thermal is None else stretch_thermal(thermal)
+        except InputError as error:
+            raise InputError(f"{labelled.thermal}: {error}") from error
+        if thermal is not None and not self.has_thermal_stream:
+            # A label is taught only from an image that shows its vehicle.
+            if visible is None or is_dark(visible):
+                visible = cv2.cvtColor(thermal, cv2.COLOR_GRAY2BGR)
+            thermal = None
+        original = View(visible, thermal)
+        small = original.shrunk(self.input_size)
         boxes = boxes[[name in self.kinds for name in labelled.names]]
-        boxes *= image.shape[1] / original.shape[1]
+        boxes *= small.size[0] / original.size[0]
         boxes[:, 2:] += boxes[:, :2]
-        kinds = [self.kinds[name] for name in labelled.names if name in self.kinds]
-        return Scene(image, boxes, np.array(kinds, bool).reshape(-1, len(self.kinds[IGNORED])))
+        rows = [self.kinds[name] for name in labelled.names if name in self.kinds]
+        kinds = np.array(rows, bool).reshape(-1, len(self.kinds[IGNORED]))
+        return Scene(small.visible, small.thermal, boxes, kinds)
 
     def draw(self, random: np.random.Generator, aimed: bool) -> tuple[Scene, np.ndarray]:
         """A scene and a point in it: a vehicle's centre if `aimed`, otherwise anywhere."""
@@ -76,4 +108,4 @@ class Source:
             scene = self.scene(index)
             return scene, scene.corners[box].reshape(2, 2).mean(0)
         scene = self.scene(int(random.integers(len(self.dataset.images))))
-        return scene, random.random(2) * scene.image.shape[1::-1]
+        return scene, random.random(2) * scene.size

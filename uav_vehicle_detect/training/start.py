@@ -8,15 +8,17 @@ from safetensors.torch import load_file
 
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.models import mobilenet
-from uav_vehicle_detect.models.danet.network import DANet
-from uav_vehicle_detect.models.danet.onboard_body import OnboardBody
-from uav_vehicle_detect.models.networks import trained_network
+from uav_vehicle_detect.models.networks import Network, build_network, trained_network
 from uav_vehicle_detect.models.weights import Weights
 
+# Where an AMSRDet finds its layers in a DANet.
+DANET_LAYERS = {"visible.": "body.", "thermal.": "body.", "scaf.output.": "body.output8."}
 
-def load_backbone(network: DANet) -> str:
-    """Start the body from ImageNet where such weights exist, and say what it started from."""
-    if not isinstance(network.body, OnboardBody):
+
+def load_backbone(network: Network) -> str:
+    """Start the trunks from ImageNet where such weights exist, and say what they started from."""
+    trunks = [part for part in network.modules() if isinstance(part, mobilenet.MobileNetTrunk)]
+    if not trunks:
         return "random"
     try:
         path = hf_hub_download(
@@ -27,24 +29,29 @@ def load_backbone(network: DANet) -> str:
             f"cannot download the backbone {mobilenet.PRETRAINED}: {error}\n"
             "Without a network, use --start danet-n or --no-pretrained."
         ) from error
-    network.body.trunk.load_imagenet(load_file(path))
+    for trunk in trunks:
+        trunk.load_imagenet(load_file(path))
     return mobilenet.PRETRAINED
 
 
 @torch.no_grad()
-def warm_start(network: DANet, classes: Sequence[str], weights: Weights) -> str:
+def warm_start(network: Network, classes: Sequence[str], weights: Weights) -> str:
     """Copy every layer that both networks have. Classes are matched by name, not by place."""
-    old_classes = weights.description.classes
-    old, new = trained_network(weights).state_dict(), network.state_dict()
-    with_one_more = DANet(network.config, len(classes) + 1).state_dict()
-    for name, tensor in new.items():
-        if name not in old:
+    if network.config.body != weights.description.config.body:
+        raise InputError(f"{weights.name} is of another size, and has no layers to start from")
+    old_classes, old = weights.description.classes, trained_network(weights).state_dict()
+    with_one_more = build_network(network.config, len(classes) + 1).state_dict()
+    for name, tensor in network.state_dict().items():
+        names = [name, *(name.replace(*prefixes, 1) for prefixes in DANET_LAYERS.items())]
+        if (learnt := next((old[one] for one in names if one in old), None)) is None:
             continue
+        if name.endswith("stem.conv.weight"):
+            learnt = mobilenet.for_channels(learnt, tensor.shape[1])
         if with_one_more[name].shape == tensor.shape:
-            if old[name].shape == tensor.shape:
-                tensor.copy_(old[name])
-        elif old[name].shape[1:] == tensor.shape[1:]:
+            if learnt.shape == tensor.shape:
+                tensor.copy_(learnt)
+        elif learnt.shape[1:] == tensor.shape[1:]:
             for row, kind in enumerate(classes):
                 if kind in old_classes:
-                    tensor[row] = old[name][old_classes.index(kind)]
+                    tensor[row] = learnt[old_classes.index(kind)]
     return f"weights {weights.sha256[:12]}"

@@ -10,41 +10,44 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from uav_vehicle_detect.data.dataset import Dataset
 from uav_vehicle_detect.data.formats import open_dataset
+from uav_vehicle_detect.data.holding import hold_out
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.inference.framing import padded_side
 from uav_vehicle_detect.inference.quantisation import measure_ranges
-from uav_vehicle_detect.models.danet.network import DANet
-from uav_vehicle_detect.models.networks import state_arrays
+from uav_vehicle_detect.models.networks import build_network, state_arrays
 from uav_vehicle_detect.models.weights import Description, load_weights, save_weights
+from uav_vehicle_detect.training.batches import Batch, Batches
 from uav_vehicle_detect.training.checkpoint import Position, resume, save_checkpoint
+from uav_vehicle_detect.training.cropping import Cropper
 from uav_vehicle_detect.training.curves import write_curves
 from uav_vehicle_detect.training.hardware import Hardware
 from uav_vehicle_detect.training.learner import Learner
+from uav_vehicle_detect.training.monitor import validate
 from uav_vehicle_detect.training.optimisers import learning_rate
 from uav_vehicle_detect.training.plan import Plan
 from uav_vehicle_detect.training.pool import Source, trained_classes
 from uav_vehicle_detect.training.start import load_backbone, warm_start
-from uav_vehicle_detect.training.views import Batch, Views
 
 CHECKPOINT_SECONDS = 60.0
 # A run writes its weights, and scores them, this many times.
-STAGES = 10
-CALIBRATION_FRAMES = 24
+STAGES = 5
+CALIBRATION_FRAMES = 32
 WHOLE_FRAME_ZOOM = (0.7, 1.25)
 
 
 class Trainer:
-    """`validate` scores a weights file for the curves; nothing is chosen by its scores."""
+    """`validation` is scored for the curves; nothing is chosen by its scores."""
 
     def __init__(
         self,
         plan: Plan,
         output: Path,
         hardware: Hardware,
-        validate: Callable[[Path], dict[str, float]] | None = None,
+        validation: Dataset | None = None,
     ) -> None:
-        self.plan, self.output, self.hardware, self.validate = plan, output, hardware, validate
+        self.plan, self.output, self.hardware = plan, output, hardware
         self.weights_path = output / "weights.safetensors"
         self.checkpoint_path = output / "checkpoint.safetensors"
         resuming = self.checkpoint_path.exists()
@@ -52,6 +55,10 @@ class Trainer:
             raise InputError(f"{self.weights_path} would be overwritten: choose another --output")
         output.mkdir(parents=True, exist_ok=True)
         self.datasets = [open_dataset(Path(path), "train") for path in plan.data]
+        if plan.hold_out:
+            self.datasets, held = hold_out(self.datasets, plan.hold_out)
+            validation = validation or held[0]
+        self.validation = validation
         self.classes = trained_classes(self.datasets, plan.classes)
         sizes = [len(dataset.images) for dataset in self.datasets]
         self.epoch = sum(sizes)
@@ -59,7 +66,7 @@ class Trainer:
         self.identity = dataclasses.asdict(plan) | {"classes": self.classes, "images": sizes}
 
         torch.manual_seed(plan.seed)
-        network = DANet(plan.config, len(self.classes))
+        network = build_network(plan.config, len(self.classes))
         self.origin, self.earlier_runs = "random", []
         if plan.start:
             start = load_weights(plan.start)
@@ -73,38 +80,43 @@ class Trainer:
         )
         memory = hardware.image_memory_bytes / self.epoch
         self.sources = [
-            Source(dataset, self.classes, plan.recipe.input_size, memory * len(dataset.images))
+            Source(
+                dataset,
+                self.classes,
+                plan.recipe.input_size,
+                plan.config.CAMERAS,
+                memory * len(dataset.images),
+            )
             for dataset in self.datasets
         ]
 
-    def crops(self) -> Views:
+    def crops(self) -> Batches:
         recipe, hardware = self.plan.recipe, self.hardware
         side = padded_side(recipe.crop or recipe.input_size)
-        batch = math.ceil(recipe.batch / hardware.processes)
-        variety = recipe.zoom, recipe.mosaic, recipe.aimed, recipe.turned
-        seed = self.plan.seed, hardware.rank
-        return Views(self.sources, self.shares, seed, batch, (side, side), *variety)
+        cropper = Cropper((side, side), recipe.zoom, recipe.mosaic, recipe.aimed, recipe.turned)
+        seed, views = (self.plan.seed, hardware.rank), math.ceil(recipe.batch / hardware.processes)
+        return Batches(
+            self.sources, self.shares, seed, views, cropper, recipe.weather, recipe.mix_modes
+        )
 
-    def whole_frames(self) -> Views:
+    def whole_frames(self) -> Batches:
         """Eq. 8, GroupNorm and pooling all depend on the input's size, so a run ends on these."""
         crops = self.crops()
         main = self.sources[int(np.argmax(self.shares))]
-        shapes = [main.scene(index).image.shape for index in range(len(main.dataset.images))[:64]]
-        height, width = (padded_side(int(side)) for side in np.median(shapes, axis=0)[:2])
-        batch = max(1, round(crops.batch * math.prod(crops.size) / (width * height)))
-        return dataclasses.replace(
-            crops, batch=batch, size=(width, height), zoom=WHOLE_FRAME_ZOOM, mosaic=0.0, turned=0.0
-        )
+        sizes = [main.scene(index).size for index in range(len(main.dataset.images))[:64]]
+        width, height = (padded_side(int(side)) for side in np.median(sizes, axis=0))
+        views = max(1, round(crops.views * math.prod(crops.cropper.size) / (width * height)))
+        cropper = Cropper((width, height), WHOLE_FRAME_ZOOM, 0.0, crops.cropper.aimed, 0.0)
+        return dataclasses.replace(crops, views=min(views, crops.views), cropper=cropper)
 
-    def batches(self) -> Iterator[Batch]:
-        for views, until in (
-            (self.crops(), 1 - self.plan.recipe.whole_frames),
-            (self.whole_frames(), 1.0),
-        ):
-            if views.mosaic == 0 and views.batch < self.crops().batch:
+    def batches(self) -> Iterator[tuple[Batch, int]]:
+        """Each batch, with its number of views."""
+        crops = self.crops()
+        for phase, until in ((crops, 1 - self.plan.recipe.whole_frames), (self.whole_frames(), 1)):
+            if phase.views < crops.views:
                 self.learner.freeze_statistics()
             loader = torch.utils.data.DataLoader(
-                views,
+                phase,
                 batch_size=None,
                 sampler=itertools.count(self.position.steps),
                 num_workers=self.hardware.loader_workers,
@@ -112,14 +124,14 @@ class Trainer:
             )
             batches = iter(loader)
             while self.position.progress < until:
-                yield next(batches)
+                yield next(batches), phase.views
 
     def run(self, report: Callable[[Position, float], None]) -> Path:
         """Train to the end, calling `report` with each step's loss. Returns the weights' path."""
         position, plan = self.position, self.plan
         began, saved_at = time.monotonic() - position.seconds, position.seconds
         recent: list[dict[str, float]] = []
-        for batch in self.batches():
+        for batch, views in self.batches():
             stage = int(position.progress * STAGES)
             rate = learning_rate(plan.recipe, position.progress)
             losses = self.learner.step(batch, rate, position.steps)
@@ -128,7 +140,7 @@ class Trainer:
             if not math.isfinite(sum(means)):
                 raise InputError(f"the loss diverged at step {position.steps}: lower --rate")
             position.steps += 1
-            position.views += len(batch.images) * self.hardware.processes
+            position.views += views * self.hardware.processes
             position.progress = self.progress()
             if self.hardware.rank > 0:
                 continue
@@ -155,15 +167,16 @@ class Trainer:
             save_checkpoint(self.checkpoint_path, self.learner, position, self.identity)
         if with_weights:
             save_weights(self.weights_path, self.description(), state_arrays(self.learner.average))
-            row |= self.validate(self.weights_path) if self.validate else {}
+            if self.validation:
+                row |= validate(self.weights_path, self.validation, self.hardware)
         position.curves.append(row)
         save_checkpoint(self.checkpoint_path, self.learner, position, self.identity)
         write_curves(self.output, position.curves)
 
     def description(self) -> Description:
         plan, hardware = self.plan, self.hardware
-        frames = dataclasses.replace(self.whole_frames(), batch=1)
-        images = (frames[index].images.to(hardware.device) for index in range(CALIBRATION_FRAMES))
+        frames = dataclasses.replace(self.whole_frames(), views=1)
+        inputs = (frames[index].to(hardware.device).inputs for index in range(CALIBRATION_FRAMES))
         run = {
             "start": self.origin,
             "data": [
@@ -171,6 +184,7 @@ class Trainer:
                 for data, share in zip(self.datasets, self.shares, strict=True)
             ],
             "recipe": dataclasses.asdict(plan.recipe),
+            "hold_out": plan.hold_out,
             "seed": plan.seed,
             "steps": self.position.steps,
             "views": self.position.views,
@@ -182,6 +196,6 @@ class Trainer:
             plan.config,
             self.classes,
             plan.recipe.input_size,
-            int8_ranges=measure_ranges(self.learner.average, images),
+            int8_ranges=measure_ranges(self.learner.average, inputs),
             training=(*self.earlier_runs, run),
         )

@@ -1,12 +1,16 @@
 """The sizes and switches of a DANet. They are stored with its weights."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 
 @dataclass(frozen=True)
 class DANetConfig:
     """The defaults are the paper's network."""
+
+    FAMILY: ClassVar = "danet"
+    CAMERAS: ClassVar = ("visible",)
+    SWITCHES: ClassVar = ("cact", "daah", "deformable", "gating", "scale")
 
     body: Literal["paper", "onboard"] = "paper"
     neck_width: int = 256
@@ -22,7 +26,6 @@ class DANetConfig:
     scale: bool = True
 
 
-SWITCHES = ("cact", "daah", "deformable", "gating", "scale")
 CONFIGS = {
     "danet-n": DANetConfig(body="onboard", neck_width=64, head_width=32, box_width=32),
     "danet-s": DANetConfig(),

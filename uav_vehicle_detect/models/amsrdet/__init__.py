@@ -1,0 +1,1 @@
+"""AMSRDet, the visible and thermal detector. Equation and table numbers are the paper's."""
