@@ -161,7 +161,7 @@ def open_pairs(visible: Path | None, thermal: Path | None) -> Pairs:
         if visible.is_dir() != thermal.is_dir() or seen.is_video != felt.is_video:
             raise InputError(f"{visible} and {thermal} must be two images, folders or videos")
         if isinstance(seen, ImageFiles) and isinstance(felt, ImageFiles) and visible.is_dir():
-            felt = ImageFiles(partners(seen.paths, felt.paths))
+            felt = ImageFiles([partner for _, partner in paired(seen.paths, felt.paths)])
         elif abs(seen.count - felt.count) > 1 or not np.isclose(
             seen.rate_hz or 0, felt.rate_hz or 0, rtol=0.002
         ):
@@ -172,17 +172,23 @@ def open_pairs(visible: Path | None, thermal: Path | None) -> Pairs:
     return Pairs(seen, felt, first.count, first.rate_hz, first.is_video)
 
 
-def partners(visible: list[Path], thermal: list[Path]) -> list[Path]:
-    """The thermal file of each visible one."""
-    stems: list[dict[str, Path]] = [{}, {}]
-    for by_stem, paths in zip(stems, (visible, thermal), strict=True):
-        for path in paths:
-            if (other := by_stem.setdefault(path.stem, path)) != path:
-                raise InputError(f"{other} and {path} have one stem, so neither can be paired")
-    if alone := sorted(stems[0].keys() ^ stems[1].keys()):
-        example = (stems[0] | stems[1])[alone[0]]
-        raise InputError(f"{len(alone)} images have no partner of the same stem, such as {example}")
-    return [stems[1][path.stem] for path in visible]
+def paired(visible: list[Path], thermal: list[Path]) -> list[tuple[Path, Path]]:
+    first, second = by_stem(visible), by_stem(thermal)
+    if alone := sorted(first.keys() ^ second.keys()):
+        path = (first | second)[alone[0]]
+        raise InputError(f"{path} has no partner from the other camera ({len(alone)} unpaired)")
+    return [(path, second[stem]) for stem, path in first.items()]
+
+
+def by_stem(paths: list[Path]) -> dict[str, Path]:
+    """Stems may repeat between subfolders, such as one for each flight."""
+    named: dict[str, Path] = {}
+    subfolders = len({path.parent for path in paths}) > 1
+    for path in paths:
+        stem = f"{path.parent.name}/{path.stem}" if subfolders else path.stem
+        if named.setdefault(stem, path) != path:
+            raise InputError(f"{named[stem]} and {path} have one stem, so neither can be paired")
+    return named
 
 
 class VideoFile(ExitStack):

@@ -26,9 +26,9 @@ def train(
     output: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
     model: Annotated[
         str | None,
-        typer.Option(help=", ".join(CONFIGS) + ".", show_default="that of --start, or danet-n"),
+        typer.Option(help=", ".join(CONFIGS) + ".", show_default="that of --weights, or danet-n"),
     ] = None,
-    start: Annotated[
+    weights: Annotated[
         str | None, typer.Option(help="Go on from a shipped model or a weights file.")
     ] = None,
     recipe: Annotated[
@@ -73,8 +73,8 @@ def train(
         raise InputError(f"give --share once for each of the {len(data)} data sets")
     if minutes and epochs:
         raise InputError("give --minutes or --epochs, not both")
-    if start and not model:
-        earlier = load_weights(start).description
+    if weights and not model:
+        earlier = load_weights(weights).description
         model, config = earlier.architecture, earlier.config
     else:
         model = options.one_of("--model", model or "danet-n", CONFIGS)
@@ -96,7 +96,7 @@ def train(
         shares=tuple(share or ()),
         classes=tuple(map(class_name, classes or ())),
         hold_out=hold_out,
-        start=start,
+        start=weights,
         pretrained=pretrained,
         minutes=minutes,
         seed=seed,

@@ -98,25 +98,6 @@ def label_file(path: Path, suffix: str) -> Path:
     return capitals if capitals.exists() else path.with_suffix(suffix)
 
 
-def paired(visible: list[Path], thermal: list[Path]) -> list[tuple[Path, Path]]:
-    first, second = by_stem(visible), by_stem(thermal)
-    if alone := sorted(first.keys() ^ second.keys()):
-        path = (first | second)[alone[0]]
-        raise InputError(f"{path} has no partner from the other camera ({len(alone)} unpaired)")
-    return [(path, second[stem]) for stem, path in first.items()]
-
-
-def by_stem(paths: list[Path]) -> dict[str, Path]:
-    """Stems may repeat between subfolders, such as one for each flight."""
-    named: dict[str, Path] = {}
-    subfolders = len({path.parent for path in paths}) > 1
-    for path in paths:
-        stem = f"{path.parent.name}/{path.stem}" if subfolders else path.stem
-        if named.setdefault(stem, path) != path:
-            raise InputError(f"{named[stem]} and {path} have one stem, so neither can be paired")
-    return named
-
-
 def number_rows(path: Path) -> Iterator[tuple[str, list[float]]]:
     """The numbers on each line of a label file, with the line's place for error messages."""
     for index, line in enumerate(read_text(path).splitlines(), 1):

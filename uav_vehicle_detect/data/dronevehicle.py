@@ -5,14 +5,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from uav_vehicle_detect.cameras.files import list_images
+from uav_vehicle_detect.cameras.files import list_images, paired
 from uav_vehicle_detect.data.dataset import (
     IGNORED,
     Dataset,
     LabelledImage,
     class_name,
     label_file,
-    paired,
     upright_box,
 )
 from uav_vehicle_detect.errors import InputError

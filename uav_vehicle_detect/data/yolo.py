@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from uav_vehicle_detect.cameras.files import is_image
+from uav_vehicle_detect.cameras.files import is_image, paired
 from uav_vehicle_detect.data import dronevehicle
 from uav_vehicle_detect.data.dataset import (
     CAMERAS,
@@ -16,7 +16,6 @@ from uav_vehicle_detect.data.dataset import (
     class_name,
     label_file,
     number_rows,
-    paired,
     upright_box,
 )
 from uav_vehicle_detect.errors import InputError

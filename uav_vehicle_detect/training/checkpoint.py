@@ -34,7 +34,7 @@ def resume(path: Path, learner: Learner, run: dict[str, Any]) -> Position:
     if changed := [name for name, value in header["run"].items() if wanted.get(name) != value]:
         raise InputError(
             f"{path.parent} holds a run that differs in {', '.join(changed)}. Repeat its command "
-            "to resume it, or choose another --output, with --start to go on from its weights."
+            "to resume it, or choose another --output, with --weights to go on from its weights."
         )
     learner.restore(arrays)
     return Position(**header["position"])

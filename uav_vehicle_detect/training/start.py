@@ -27,7 +27,7 @@ def load_backbone(network: Network) -> str:
     except OSError as error:
         raise InputError(
             f"cannot download the backbone {mobilenet.PRETRAINED}: {error}\n"
-            "Without a network, use --start danet-n or --no-pretrained."
+            "Without a network, use --weights danet-n or --no-pretrained."
         ) from error
     for trunk in trunks:
         trunk.load_imagenet(load_file(path))
