@@ -14,7 +14,7 @@ from uav_vehicle_detect.cameras.tiles import SIMILARITY, TILE_SIDE
 
 WORKING_SIDE = 240
 # Errors as shares of the thermal frame's longer side.
-ALIGNED_WITHIN, MISALIGNED_BEYOND = 7 / 640, 11 / 640
+ALIGNED_WITHIN, MISALIGNED_BEYOND = 7 / 640, 9.5 / 640
 CHANCE_AGREEMENT, CLEAR_AGREEMENT = 5.0, 6.5
 # Rows of parked cars match themselves a bay further on, so a tie goes to no shift.
 TIE_SHARE, TIE_REACH = 0.8, 3
@@ -61,10 +61,10 @@ def check_alignment(
     warp = edges.translation(shift)
     warp = overlap.tiles(warp).fit(SIMILARITY) @ warp
     if edges.unshifted(overlap.agreement(warp)) < CLEAR_AGREEMENT:
-        should_match = shared_structure(*overlap.greys[0], overlap.covered) > STRUCTURED_SHARE
+        should_match = _shared_structure(*overlap.greys[0], overlap.covered) > STRUCTURED_SHARE
         return Alignment(Verdict.MISALIGNED if should_match else Verdict.UNSURE)
 
-    error = overlap.distance(warp, np.eye(3))
+    error = overlap.distance(warp)
     verdict = Verdict.ALIGNED if error <= ALIGNED_WITHIN * WORKING_SIDE else Verdict.UNSURE
     if error > MISALIGNED_BEYOND * WORKING_SIDE:
         verdict = Verdict.MISALIGNED
@@ -75,14 +75,19 @@ def sees_better(visible: np.ndarray, thermal: np.ndarray) -> Literal["visible", 
     """By day the visible camera, unless fog hides the scene. At night the thermal one."""
     light, heat = (_thumbnail(edges.grey_of(image)) for image in (visible, thermal))
     worth = NIGHT_WORTH if np.median(light) < NIGHT_LEVEL else DAY_WORTH
-    seen, felt = (_edge_map(grey).mean() + BLANK_SHARE for grey in (light, heat))
+    seen, felt = (edge_share(grey) + BLANK_SHARE for grey in (light, heat))
     return "visible" if worth * seen > felt else "thermal"
 
 
-def shared_structure(first: np.ndarray, second: np.ndarray, covered: np.ndarray) -> float:
-    """The share of the frame where both grey pictures are rich in edges."""
+def edge_share(image: np.ndarray) -> float:
+    """How much of an 8-bit frame shows structure, from 0 to 1."""
+    return float(_edge_map(edges.grey_of(image)).mean())
+
+
+def _shared_structure(first: np.ndarray, second: np.ndarray, covered: np.ndarray) -> float:
+    """The share of the overlap where both grey pictures are rich in edges."""
     a, b = (cv2.blur(_edge_map(grey), (15, 15)) for grey in (first, second))
-    return float(np.mean(np.minimum(a, b) * _thumbnail(covered)))
+    return float(np.average(np.minimum(a, b), weights=_thumbnail(covered) + 1e-6))
 
 
 def _thumbnail(grey: np.ndarray) -> np.ndarray:

@@ -30,19 +30,24 @@ class Overlap:
         """From thermal to visible pixels, corrected by the warp."""
         return self.to_visible @ warp @ self._from_thermal
 
+    def warp_to(self, homography: np.ndarray) -> np.ndarray:
+        return np.linalg.inv(self.to_visible) @ homography @ np.linalg.inv(self._from_thermal)
+
     def agreement(self, warp: np.ndarray = _IN_PLACE) -> np.ndarray:
-        return edges.agreement(
+        surface = edges.agreement(
             (edges.spectrum(fixed, self.size), edges.spectrum(moving, self.size))
             for fixed, moving in self._warped(warp)
         )
+        # At most shifts a small overlap meets nothing, which would make chance look rare.
+        return surface * self.covered.mean() ** 0.5
 
     def tiles(self, warp: np.ndarray = _IN_PLACE) -> Tiles:
         return match_tiles(self._warped(warp))
 
-    def distance(self, first: np.ndarray, second: np.ndarray) -> float:
-        """Between two homographies from this view: the RMS over what both cameras see."""
+    def distance(self, warp: np.ndarray) -> float:
+        """How far the warp moves a pixel: the RMS over what both cameras see."""
         points = np.argwhere(self.covered)[:: int(self.covered.sum()) // 200 + 1, ::-1]
-        return edges.rms(edges.transform(first, points) - edges.transform(second, points))
+        return edges.rms(edges.transform(warp, points) - points)
 
     def _warped(self, warp: np.ndarray) -> list[Pair]:
         if np.array_equal(warp, _IN_PLACE):

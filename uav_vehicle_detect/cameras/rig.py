@@ -100,7 +100,7 @@ def rig_from_camera_infos(
 def load_rig(path: Path) -> Rig:
     text = read_text(Path(path))
     try:
-        entries = _entries(yaml.safe_load(text), "a rig file", ["version", *_names(Rig)])
+        entries = _entries(yaml.load(text, _Loader), "a rig file", ["version", *_names(Rig)])
         if (version := entries.pop("version", VERSION)) not in (VERSION, str(VERSION)):
             raise InputError(f"it has version {version!r}, and this release reads {VERSION}")
         if "registration" in entries:
@@ -119,18 +119,29 @@ def save_rig(path: Path, rig: Rig) -> None:
         partial.write_text(yaml.safe_dump(entries, sort_keys=False, default_flow_style=None))
 
 
+class _Loader(yaml.SafeLoader):
+    """Keys in any letter case. Plain YAML would silently keep the last of a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        entries = {}
+        for key, value in self.construct_pairs(node, deep):
+            if (name := str(key).lower()) in entries:
+                raise InputError(f"it gives {name} twice")
+            entries[name] = value
+        return entries
+
+
 def _names(kind: type) -> list[str]:
     return [field.name for field in fields(kind)]
 
 
 def _entries(section: Any, title: str, known: list[str]) -> dict[str, Any]:
-    """The keys that have values, in lower case. A misspelt key must not pass for an absent one."""
+    """The keys that have values. A misspelt key must not pass for an absent one."""
     if not isinstance(section, dict):
         raise InputError(f"{title} must hold the keys {', '.join(known)}")
-    entries = {str(key).lower(): value for key, value in section.items()}
-    if unknown := [key for key in entries if key not in known]:
+    if unknown := [key for key in section if key not in known]:
         raise InputError(f"unknown key {unknown[0]!r}; {title} may hold {', '.join(known)}")
-    return {key: value for key, value in entries.items() if value is not None}
+    return {key: value for key, value in section.items() if value is not None}
 
 
 def _numbers(value: Any, shape: tuple[int, ...], rule: str) -> np.ndarray:

@@ -72,7 +72,7 @@ class ThermalScaler:
             picture = cv2.LUT(grey, _levels(np.arange(256)[None], scene, least_span))
         else:
             picture = _levels(grey, scene, least_span)
-        return ~picture if self.black_hot else picture
+        return cv2.bitwise_not(picture) if self.black_hot else picture
 
 
 def _grey(frame: np.ndarray) -> np.ndarray:
@@ -144,7 +144,7 @@ def _levels(values: np.ndarray, scene: _Range, least_span: float) -> np.ndarray:
     values = values.astype(np.float32)
     if not cv2.checkRange(values, minVal=-1e6, maxVal=1e6)[0]:  # OpenCV would wrap these to 0.
         values = np.nan_to_num(values, nan=scene.core_low).clip(knots[0], knots[-1])
-    picture = np.zeros(values.shape, np.uint8)
+    picture: np.ndarray = np.zeros(values.shape, np.uint8)
     for low, high, share in zip(knots, knots[1:], shares / shares.sum(), strict=False):
         gain = 255 / max(high - low, least_span / 255)
         ramp = cv2.addWeighted(values, gain, values, 0, -low * gain, dtype=cv2.CV_8U)
