@@ -9,9 +9,16 @@ import numpy as np
 
 from uav_vehicle_detect.training.tagger_sources import DARK_BELOW, DAY_ABOVE, USUAL_NIGHT, mean_grey
 from uav_vehicle_detect.weather.conditions import CONDITIONS, FAIR, FOG, NIGHT, RAIN, UNKNOWN
-from uav_vehicle_detect.weather.degradation import MID_GREY, blurred, degrade, log_uniform, tint
+from uav_vehicle_detect.weather.degradation import (
+    MID_GREY,
+    blurred,
+    degrade,
+    graded,
+    log_uniform,
+    tint,
+)
 from uav_vehicle_detect.weather.evidence import PATCH_PX, evidence
-from uav_vehicle_detect.weather.looks import LOOKS
+from uav_vehicle_detect.weather.looks import LOOKS, Look
 from uav_vehicle_detect.weather.noise import with_noise
 
 # Milder weather than this cannot be told from a fair day's variety.
@@ -19,6 +26,8 @@ LEAST_SEVERITY = 0.35
 DRAWN = (*CONDITIONS, "heavy_rain", "heavy_rain", "heavy_rain", "dense_fog")
 # Standard deviations of grey: diffuse light stays below the first, and sun passes the second.
 SOFT_LIGHT, HARD_LIGHT = 44, 54
+# Without these, a bright and pale day would be taken for snow.
+OTHER_CAMERAS = Look(exposure=(0.9, 1.45), contrast=(0.85, 1.15), saturation=(0.5, 1.3))
 
 
 class Example(NamedTuple):
@@ -32,12 +41,16 @@ def aerial_examples(frame: np.ndarray, random: np.random.Generator) -> Iterator[
     grey = mean_grey(frame)
     for _ in range(2):
         view = exposed(framed(frame, random), random)
+        if grey > DAY_ABOVE and random.random() < 0.5:
+            view = graded(view, OTHER_CAMERAS, 1, random)
         tags = light_tags(view, grey)
         severity = darkness(view) if grey < DARK_BELOW else 0 if grey > DAY_ABOVE else math.nan
         yield Example(evidence(recorded(view, random)), tags, severity)
         for condition in random.choice(DRAWN, 3).tolist():
             if grey > DAY_ABOVE or condition not in FAIR:
                 yield degraded_example(view, condition, random)
+    if grey < DARK_BELOW:  # There are too few night photographs to show how bright a night may be.
+        yield from photo_examples(frame, USUAL_NIGHT, 4, random)
     if random.random() < 0.5:
         yield Example(evidence(covered(view, random)), (UNKNOWN,), math.nan)
 

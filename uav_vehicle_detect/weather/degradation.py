@@ -46,12 +46,13 @@ def degrade_thermal(
     look = look_of(condition, severity)
     if frame.ndim < 2 or frame.shape[2:] not in ((), (1,)) or frame.dtype.kind not in "uif":
         raise InputError(f"a thermal frame has one channel, not {frame.dtype} {frame.shape}")
-    known = frame[::4, ::4][np.isfinite(frame[::4, ::4])]
+    finite = np.isfinite(frame)
+    known = frame[::4, ::4][finite[::4, ::4]]
     if severity == 0 or look.thermal_transmission == 1 or known.size == 0:
         return frame.copy()
     height, width = frame.shape[:2]
     air, spread = known.mean(dtype=np.float64), known.std(dtype=np.float64)
-    scene = (frame.reshape(height, width) - air).astype(np.float32)
+    scene = np.where(finite, frame - air, 0).reshape(height, width).astype(np.float32)
     transmission = look.thermal_transmission ** (severity * depths(height, width, random))
     scene = blurred(scene, severity * random.uniform(0, 1.5) * (1 - look.thermal_transmission))
     scene *= cv2.resize(transmission, (width, height))
@@ -59,7 +60,7 @@ def degrade_thermal(
     # A microbolometer's columns, and less so its rows, each have an offset of their own.
     for shape, most in (((height, width), 1.4), ((1, width), 1.0), ((height, 1), 0.4)):
         scene += sigma * most * random.uniform(0.3, 1) * random.standard_normal(shape, np.float32)
-    result = scene.reshape(frame.shape).astype(np.float64) + air
+    result = np.where(finite, scene.reshape(frame.shape).astype(np.float64) + air, frame)
     if frame.dtype.kind != "f":
         result = result.round().clip(np.iinfo(frame.dtype).min, np.iinfo(frame.dtype).max)
     return result.astype(frame.dtype)

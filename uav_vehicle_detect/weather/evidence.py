@@ -71,7 +71,7 @@ def patches(image: np.ndarray) -> np.ndarray:
 def texture(sharp: np.ndarray) -> tuple[np.ndarray, ...]:
     """Quantiles over the patches. Rain and snow mark all of them, and only with bright marks."""
     smooth = cv2.GaussianBlur(sharp, (3, 3), 0)
-    both = np.concatenate((smooth, ~smooth))
+    both = np.concatenate((smooth, cv2.bitwise_not(smooth)))
     marks = cv2.morphologyEx(both, cv2.MORPH_TOPHAT, np.ones((7, 7), np.uint8))
     lines = LOG_LEVEL[strongest_lines(marks)]  # (DIRECTIONS, bright and dark, PATCHES)
     usual = lines.sum(0) / DIRECTIONS

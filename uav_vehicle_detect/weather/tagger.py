@@ -8,7 +8,7 @@ import numpy as np
 from uav_vehicle_detect.cameras.images import to_bgr8
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.models.weights import read_tensor_file, shipped_path
-from uav_vehicle_detect.weather.conditions import CONDITIONS, UNKNOWN
+from uav_vehicle_detect.weather.conditions import CONDITIONS, FAIR, UNKNOWN
 from uav_vehicle_detect.weather.evidence import PATCH_PX, evidence
 
 FILE_KIND = "weather tagger"
@@ -18,6 +18,8 @@ SHIPPED_TAGGER = shipped_path("weather-tagger")
 TAGS = (*CONDITIONS, UNKNOWN)
 LAYERS = 3
 LEAST_SCORE = 0.25
+# Taken from the logits, because a false all-clear costs more than a false alarm.
+CAUTION = np.isin(TAGS, FAIR).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class WeatherTagger:
     def judge(self, statistics: np.ndarray) -> Weather:
         """The weather that a frame's `evidence` points to."""
         outputs = self._outputs(statistics)
-        logits, severities = outputs[: len(TAGS)], outputs[len(TAGS) :]
+        logits, severities = outputs[: len(TAGS)] - CAUTION, outputs[len(TAGS) :]
         odds = np.exp(logits - logits.max())
         *shares, doubt = (odds / odds.sum()).tolist()
         ranked = sorted(range(len(CONDITIONS)), key=shares.__getitem__, reverse=True)
