@@ -1,0 +1,95 @@
+import json
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+from uav_vehicle_detect import Detector
+from uav_vehicle_detect.cameras.files import VideoFile, open_frames
+from uav_vehicle_detect.weather.conditions import CONDITIONS
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+@pytest.fixture
+def folder(tmp_path, scene):
+    images = tmp_path / "vol à été"
+    images.mkdir()
+    (images / "a.PNG").write_bytes(cv2.imencode(".png", scene.visible)[1].tobytes())
+    (images / "b.jpg").write_bytes(cv2.imencode(".jpg", scene.visible[::-1])[1].tobytes())
+    (images / "Thumbs.db").write_bytes(b"stray")
+    (images / "._a.PNG").write_bytes(b"stray")
+    return images
+
+
+def test_a_folder_gives_a_line_and_a_picture_for_each_image(uav_detect, folder, scene, tmp_path):
+    output, drawn = tmp_path / "new/out.jsonl", tmp_path / "drawn"
+    assert (
+        uav_detect("detect", "--visible", folder, "--output", output, "--annotated", drawn)[0] == 0
+    )
+    first, second = lines_of(output)
+    assert (first["frame"], second["frame"]) == ("a.PNG", "b.jpg")
+    assert first["weather"]["condition"] in CONDITIONS
+    expected = Detector()(visible=scene.visible)
+    assert [one["class"] for one in first["detections"]] == [one.class_name for one in expected]
+    np.testing.assert_allclose(
+        [one["box"] for one in first["detections"]], expected.boxes, atol=0.01
+    )
+    assert (cv2.imread(str(drawn / "a.PNG")) != scene.visible).any()
+
+
+def test_a_cut_off_image_is_named_and_the_others_are_kept(uav_detect, folder, tmp_path):
+    whole = (folder / "b.jpg").read_bytes()
+    (folder / "0.jpg").write_bytes(whole[: len(whole) // 2])
+    code, printed = uav_detect("detect", "--visible", folder, "--output", tmp_path / "out")
+    assert code == 1
+    assert "0.jpg" in printed
+    assert [line["frame"] for line in lines_of(tmp_path / "out")] == ["a.PNG", "b.jpg"]
+
+
+def test_a_video_is_numbered_from_zero_and_drawn(uav_detect, scene, tmp_path):
+    with VideoFile(tmp_path / "in.mp4", 10) as video:
+        for _ in range(3):
+            video.write(scene.visible)
+    outputs = "--output", tmp_path / "out", "--annotated", tmp_path / "drawn.mp4"
+    assert uav_detect("detect", "--visible", tmp_path / "in.mp4", *outputs)[0] == 0
+    assert [line["frame"] for line in lines_of(tmp_path / "out")] == [0, 1, 2]
+    assert open_frames(tmp_path / "drawn.mp4").count == 3
+
+
+def test_folders_are_paired_by_stem(uav_detect, folder, scene, tmp_path):
+    cv2.imwrite(str(tmp_path / "a.tiff"), scene.thermal)
+    arguments = "detect", "--visible", folder, "--thermal", tmp_path, "--output", tmp_path / "out"
+    code, printed = uav_detect(*arguments)
+    assert (code, "b.jpg has no partner" in printed) == (1, True)
+    cv2.imwrite(str(tmp_path / "b.png"), scene.thermal[::-1])
+    assert uav_detect(*arguments)[0] == 0
+    assert [line["mode"] for line in lines_of(tmp_path / "out")] == ["fused", "fused"]
+
+
+@pytest.mark.parametrize("content", [None, b"", b"not a picture"])
+@pytest.mark.parametrize("name", ["bad.jpg", "bad.mp4"])
+def test_unreadable_input_is_named_and_spares_an_old_result(uav_detect, tmp_path, name, content):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "out").write_text("old")
+    code, printed = uav_detect("detect", "--visible", tmp_path / name, "--output", tmp_path / "out")
+    assert (code, name in printed, (tmp_path / "out").read_text()) == (1, True, "old")
+
+
+def test_drawing_never_overwrites_the_input(uav_detect, folder, tmp_path):
+    outputs = "--output", tmp_path / "out", "--annotated", folder
+    code, printed = uav_detect("detect", "--visible", folder, *outputs)
+    assert (code, "would overwrite an input" in printed) == (1, True)
+
+
+def test_the_command_loads_no_heavy_library_until_it_needs_one():
+    program = (
+        "import sys, uav_vehicle_detect.cli.main;"
+        "print([name for name in ('torch', 'cv2', 'numpy', 'rclpy') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
