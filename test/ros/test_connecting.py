@@ -15,7 +15,8 @@ BLANK = np.full((64, 96, 3), 128, np.uint8)
 @pytest.fixture(scope="module")
 def probe(start_node):
     # No one publishes /clock, so the node's own clock stands still throughout.
-    with start_node(use_sim_time=True, threshold=1, frame_timeout=1) as probe:
+    with start_node(use_sim_time=True, threshold=1, frame_timeout=1, frozen_after=0) as probe:
+        probe.status(lambda status: "visible" in status)
         yield probe
 
 
@@ -34,24 +35,25 @@ def test_while_waiting_it_names_its_topic_and_the_image_topics_that_exist(probe)
 @pytest.mark.parametrize("reliability", ["BEST_EFFORT", "RELIABLE"])
 def test_it_matches_the_publishers_reliability(probe, reliability):
     with probe.camera(reliability=reliability) as camera:
-        probe.status(lambda status: status.get("reliability") == reliability.lower())
+        probe.status(lambda status: status["visible"]["reliability"] == reliability.lower())
         result = probe.insist(camera, lambda: probe.frame(BLANK))
     assert result.detections == []  # A frame without vehicles has its message too.
 
 
-def test_a_camera_that_stops_is_an_error_until_it_returns(probe):
+def test_a_camera_that_stops_is_an_error_until_it_returns(probe, street):
     def healthy():
-        probe.insist(camera, lambda: probe.frame(BLANK))
-        return probe.statuses()[-1]["level"] == "OK"
+        probe.insist(camera, lambda: probe.frame(street))
+        return probe.reports[-1]["level"] == "OK"
 
     with probe.camera() as camera:
-        probe.status(lambda status: "topic" in status)
+        probe.status(lambda status: "visible" in status)
         probe.wait(healthy)
-        status = probe.status(saying("advertises it, but nothing arrives"))
-        assert (status["level"], status["state"]) == ("ERROR", "silent")
+        status = probe.status(lambda status: status["level"] == "ERROR")
+        assert status["state"] == "silent"
+        assert "advertises it, but nothing arrives" in status["message"]
         probe.wait(healthy)
     on_cpu = status["device"] == "cpu"
-    assert ("on the CPU" in probe.statuses()[-1]["message"]) == on_cpu
+    assert ("on the CPU" in probe.reports[-1]["message"]) == on_cpu
     assert ("running on the CPU" in probe.log_path.read_text()) == on_cpu
 
 
@@ -64,7 +66,7 @@ def test_compressed_frames_follow_the_remapped_topic(start_node, street):
 
     remapping = ("-r", "visible/image_raw:=gimbal/image")
     with (
-        start_node(*remapping, transport="compressed", threshold=0.05) as probe,
+        start_node(*remapping, cameras="visible", transport="compressed", threshold=0.05) as probe,
         probe.camera("gimbal/image/compressed", CompressedImage) as camera,
     ):
         assert probe.insist(camera, jpeg).detections
@@ -73,7 +75,10 @@ def test_compressed_frames_follow_the_remapped_topic(start_node, street):
 
 
 def test_it_explains_a_forced_reliability_that_cannot_connect(start_node):
-    with start_node(reliability="reliable") as probe, probe.camera(reliability="BEST_EFFORT"):
+    with (
+        start_node(cameras="visible", reliability="reliable") as probe,
+        probe.camera(reliability="BEST_EFFORT"),
+    ):
         assert probe.status(saying("publisher is best-effort"))["level"] != "OK"
 
 

@@ -22,7 +22,9 @@ def test_the_simulated_flight_is_scored_and_drawn(tmp_path):
     assert run.returncode == 0, run.stdout + run.stderr
     assert float(re.search(r"AP50 +([\d.]+) on a simulated scene", run.stdout)[1]) >= 50
     processed = int(re.search(r"(\d+) of 15 processed", run.stdout)[1])
-    assert cv2.imread(str(tmp_path / "output/demo/detections.jpg")).shape == (512, 640, 3)
+    assert "fused (paired)" in run.stdout
+    assert float(re.search(r"night ([\d.]+)", run.stdout)[1]) >= 50
+    assert cv2.imread(str(tmp_path / "output/demo/detections.jpg")).shape[1] == 2 * 640
     assert len(list(open_frames(tmp_path / "output/demo/detections.mp4"))) == processed
 
 
@@ -35,10 +37,17 @@ def test_a_folder_of_pictures_in_several_sizes_is_played_without_drops(tmp_path,
     assert len(list(open_frames(tmp_path / "output/demo/detections.mp4"))) == 3
 
 
+def test_a_16_bit_thermal_picture_plays_alone(tmp_path, scene):
+    cv2.imwrite(str(tmp_path / "heat.png"), scene.thermal)
+    run = run_demo(tmp_path, "--thermal", "heat.png")
+    assert "Mode      thermal" in run.stdout, run.stderr
+    assert cv2.imread(str(tmp_path / "output/demo/detections.jpg")).std() > 20
+
+
 def test_a_node_that_cannot_start_fails_the_demo_with_its_reason(tmp_path):
-    run = run_demo(tmp_path, "--frames", "1", "--model", "missing.safetensors")
+    run = run_demo(tmp_path, "--frames", "1", "--rig", "missing.yaml")
     assert run.returncode != 0
-    assert "missing.safetensors" in run.stderr
+    assert "missing.yaml" in run.stderr
     assert "Traceback" not in run.stderr
 
 

@@ -66,7 +66,7 @@ def raw(header, encoding, pixels, size, padding):
 
 @pytest.fixture(scope="module")
 def probe(start_node):
-    with start_node(**SETTINGS) as probe:
+    with start_node(cameras="visible", **SETTINGS) as probe:
         yield probe
 
 
@@ -165,10 +165,10 @@ def test_a_late_subscriber_gets_the_labels(probe, camera, detector):
     assert info.threshold == pytest.approx(SETTINGS["threshold"])
 
 
-def test_diagnostics_name_the_model_the_device_and_each_stage(probe, camera, detector):
+def test_diagnostics_name_the_model_the_device_and_each_stage(probe, camera):
     probe.detect(camera, probe.frame(COLOURS))
-    status = probe.wait(lambda: [s for s in probe.statuses() if "latency_total_ms" in s])[0]
+    status = probe.wait(lambda: [s for s in probe.reports if "latency_total_ms" in s])[0]
     assert status["name"].endswith("vehicle_detector: detector")
-    assert (status["model"], status["backend"], status["device"]) == (detector.name, "torch", "cpu")
+    assert (status["model"], status["backend"], status["device"]) == ("danet-n", "torch", "cpu")
     for stage in ("wait", "decode", "preprocess", "network", "postprocess", "publish"):
         assert 0 <= float(status[f"latency_{stage}_ms"]) <= float(status["latency_total_max_ms"])

@@ -64,7 +64,7 @@ def test_a_failed_configure_is_reported_and_can_be_put_right(managed):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
 def test_a_signal_in_the_middle_of_a_frame_ends_it_cleanly(start_node, street, number):
-    with start_node(backend="torch") as probe, probe.camera() as camera:
+    with start_node(cameras="visible", backend="torch") as probe, probe.camera() as camera:
         probe.insist(camera, lambda: probe.frame(street))
         camera.publish(probe.frame(street))
         probe.process.send_signal(number)

@@ -6,13 +6,12 @@ import yaml
 from rclpy.node import Node
 
 from uav_vehicle_detect.errors import InputError
+from uav_vehicle_detect.pipeline.settings import Settings
 from uav_vehicle_detect.ros.demo.private_graph import private_node
-from uav_vehicle_detect.ros.launch_arguments import parameter_sources
-from uav_vehicle_detect.ros.parameters import Settings, declare_settings, read_settings
+from uav_vehicle_detect.ros.parameters import declare_settings, read_settings
 
 ROOT = Path(__file__).parents[2]
 PARAMS_FILE = str(ROOT / "config" / "detector.yaml")
-NO_ARGUMENTS = {"params_file": PARAMS_FILE, "model": "", "transport": "", "use_sim_time": ""}
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +37,8 @@ def test_the_parameter_file_lists_every_parameter_at_its_default(settings_from):
 def test_the_manual_lists_every_parameter_with_its_default():
     manual = (ROOT / "docs" / "node.md").read_text()
     for name, default in asdict(Settings()).items():
-        assert f"| `{name}` | `{str(default).lower()}` |" in manual
+        shown = str(default).lower() or '""'
+        assert f"| `{name}` | `{shown}` |" in manual
 
 
 def test_a_whole_number_serves_where_a_fraction_is_expected(settings_from):
@@ -55,21 +55,10 @@ def test_a_whole_number_serves_where_a_fraction_is_expected(settings_from):
         ("max_detections:=2.5", "max_detections must be a whole number"),
         ("tile:=1", "tile must be true or false"),
         ("transport:=theora", "transport must be one of raw, compressed"),
+        ("severe_weather:=fog", "severe_weather must be any of heavy_rain"),
         ("treshold:=0.5", "unknown parameter treshold; did you mean threshold"),
     ],
 )
 def test_a_bad_parameter_is_refused_by_name(settings_from, assignment, cause):
     with pytest.raises(InputError, match=cause):
         settings_from("-p", assignment)
-
-
-def test_launch_arguments_override_the_file_only_when_given():
-    assert parameter_sources(NO_ARGUMENTS) == [PARAMS_FILE]
-    given = NO_ARGUMENTS | {"model": "danet-n", "use_sim_time": "True"}
-    assert parameter_sources(given) == [PARAMS_FILE, {"model": "danet-n", "use_sim_time": True}]
-
-
-@pytest.mark.parametrize("argument", ["params_file", "use_sim_time"])
-def test_a_bad_launch_argument_is_refused_by_name(argument):
-    with pytest.raises(InputError, match=f"{argument}.*nonsense"):
-        parameter_sources(NO_ARGUMENTS | {argument: "nonsense"})

@@ -1,7 +1,6 @@
 """A camera subscription that matches its publisher's reliability and can say why it is silent."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from rclpy.node import Node
@@ -11,12 +10,10 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription, SubscriptionEventCallbacks
 from sensor_msgs.msg import CompressedImage, Image
 
-from uav_vehicle_detect.messages.images import read_image
-from uav_vehicle_detect.pipeline import Frame
-
 # DDS overwrites a full queue without telling, so it has room for a burst. The callback only hands
 # each frame on, which keeps the queue empty and leaves the dropping to a pipeline that counts it.
 QUEUE_DEPTH = 10
+MATCH_PERIOD_S = 0.2  # How often to call `match_publishers`.
 _COMPRESSED_SUFFIX = "/compressed"
 _TRANSPORTS = {"sensor_msgs/msg/Image": "raw", "sensor_msgs/msg/CompressedImage": "compressed"}
 
@@ -28,11 +25,11 @@ class CameraInput:
         topic: str,
         transport: str,
         reliability: str,
-        on_frame: Callable[[Frame], None],
+        on_message: Callable[[Any], None],
         on_lost: Callable[[int], None],
     ) -> None:
         self._node, self._transport, self._wanted = node, transport, reliability
-        self._on_frame, self._on_lost = on_frame, on_lost
+        self._on_message, self._on_lost = on_message, on_lost
         self._type, self._name = Image, topic
         if transport == "compressed":
             # As image_transport does, so that one remapping serves both transports.
@@ -88,11 +85,8 @@ class CameraInput:
             use_default_callbacks=False,
         )
         return self._node.create_subscription(
-            self._type, self._name, self._receive, qos, event_callbacks=events
+            self._type, self._name, self._on_message, qos, event_callbacks=events
         )
-
-    def _receive(self, message: Any) -> None:
-        self._on_frame(Frame(message.header, partial(read_image, message)))
 
     def _count_lost(self, event: Any) -> None:
         self._on_lost(event.total_count_change)

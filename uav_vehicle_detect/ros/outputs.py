@@ -9,12 +9,13 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.qos_overriding_options import QoSOverridingOptions
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
-from vision_msgs.msg import Detection2DArray, LabelInfo
+from vision_msgs.msg import Classification, Detection2DArray, LabelInfo
 
 from uav_vehicle_detect.cameras.images import to_bgr8
 from uav_vehicle_detect.drawing import draw_detections
 from uav_vehicle_detect.messages.detections import detection_array, label_info
-from uav_vehicle_detect.pipeline import Result
+from uav_vehicle_detect.messages.weather import classification
+from uav_vehicle_detect.pipeline.frames import Result
 from uav_vehicle_detect.ros.message_types import MESSAGE_TYPES
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -28,6 +29,9 @@ class Outputs:
         self._detections = node.create_publisher(
             Detection2DArray, "detections", 10, qos_overriding_options=overridable
         )
+        self._weather = node.create_publisher(
+            Classification, "weather", 10, qos_overriding_options=overridable
+        )
         self._debug_image = node.create_publisher(
             CompressedImage, "debug_image/compressed", 1, qos_overriding_options=overridable
         )
@@ -39,6 +43,7 @@ class Outputs:
 
     def publish_result(self, result: Result) -> None:
         self._detections.publish(detection_array(MESSAGE_TYPES, result.header, result.detections))
+        self._weather.publish(classification(MESSAGE_TYPES, result.header, result.weather))
         if self._debug_image.get_subscription_count():
             picture = draw_detections(to_bgr8(result.image), result.detections)
             jpeg = array("B", cv2.imencode(".jpg", picture, _JPEG_OPTIONS)[1].tobytes())

@@ -1,4 +1,4 @@
-"""The demo's annotated picture and video."""
+"""The demo's annotated picture and video, with the cameras side by side."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,37 +7,48 @@ import cv2
 import numpy as np
 
 from uav_vehicle_detect.cameras.files import VideoFile, write_image
-from uav_vehicle_detect.detections import Detections
-from uav_vehicle_detect.drawing import draw_detections
-from uav_vehicle_detect.ros.demo.footage import Footage
+from uav_vehicle_detect.drawing import backdrop, caption, draw_detections
+from uav_vehicle_detect.pipeline.frames import VISIBLE
+from uav_vehicle_detect.ros.demo.footage import Footage, Shot
+from uav_vehicle_detect.ros.demo.player import Answer
 
 _SLIDE_RATE_HZ = 1.0
 
 
 def save_annotated(
-    footage: Footage, found: Mapping[int, Detections], picture: Path, video: Path
+    footage: Footage, answers: Mapping[int, Answer], picture: Path, video: Path
 ) -> None:
-    """The video holds the frames that were processed, and the picture the busiest of them."""
-    busiest = max(found, key=lambda index: len(found[index]))
-    size = None
+    """The video holds the processed frames, and the picture the busiest of them in each light."""
+    lights = dict(enumerate(footage.lights))
+    by_crowd = sorted(answers, key=lambda index: len(answers[index].detections))
+    busiest = {lights.get(index): index for index in by_crowd}.values()
+    rows, size = [], None
     with VideoFile(video, footage.rate_hz or _SLIDE_RATE_HZ) as writer:
-        for index, image in enumerate(footage.images()):
-            if index not in found:
+        for index, shot in enumerate(footage.shots()):
+            if index not in answers:
                 continue
-            annotated = draw_detections(image, found[index])
-            if footage.truths is not None:
-                _mark_as_simulated(annotated)
-            if index == busiest:
-                write_image(picture, annotated)
+            annotated = _side_by_side(shot, answers[index], lights.get(index))
+            if index in busiest:
+                rows.append(annotated)
             size = size or annotated.shape[:2]
             writer.write(_letterbox(annotated, *size))
+    write_image(picture, np.vstack(rows))
 
 
-def _mark_as_simulated(image: np.ndarray) -> None:
-    height = image.shape[0]
-    cv2.rectangle(image, (0, height - 22), (136, height), (0, 0, 0), cv2.FILLED)
-    font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
-    cv2.putText(image, "simulated scene", (5, height - 7), font, 0.48, white, 1, cv2.LINE_AA)
+def _side_by_side(shot: Shot, answer: Answer, simulated_light: str | None) -> np.ndarray:
+    panels: list[np.ndarray] = []
+    for camera, pixels in shot.items():
+        panel = backdrop(pixels, None) if camera == VISIBLE else backdrop(None, pixels)
+        # Only the simulated cameras are known to share their pixels.
+        has_boxes = camera == answer.camera or simulated_light
+        panel = draw_detections(panel, answer.detections) if has_boxes else panel.copy()
+        if panels:
+            height = len(panels[0])
+            panel = _letterbox(panel, height, round(panel.shape[1] * height / len(panel)))
+        title = f"{camera}, simulated {simulated_light}" if simulated_light else camera
+        caption(panel, title, (0, len(panel)), (255, 255, 255), 0.48)
+        panels.append(panel)
+    return np.hstack(panels)
 
 
 def _letterbox(image: np.ndarray, height: int, width: int) -> np.ndarray:

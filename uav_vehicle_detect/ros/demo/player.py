@@ -5,19 +5,19 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
-from rclpy.time import Time
 from vision_msgs.msg import Detection2DArray, LabelInfo
 
 from uav_vehicle_detect.detections import Detections
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.messages.detections import read_detections
-from uav_vehicle_detect.ros.demo.camera import Camera
-from uav_vehicle_detect.ros.demo.footage import Footage
-from uav_vehicle_detect.ros.demo.private_graph import detector_process, private_node
+from uav_vehicle_detect.messages.images import stamp_ns
+from uav_vehicle_detect.ros.demo.camera import Cameras, frame_id
+from uav_vehicle_detect.ros.demo.footage import Footage, Shot
+from uav_vehicle_detect.ros.demo.private_graph import node_process, private_node
 from uav_vehicle_detect.ros.outputs import LATCHED
 
 _PATIENCE_S = 180.0  # A first run converts the model, perhaps on a small, busy computer.
@@ -25,72 +25,82 @@ _WARM_UP_PERIOD_S = 0.5
 _SPIN_S = 0.1
 
 
+class Answer(NamedTuple):
+    detections: Detections
+    camera: str  # Whose pixels the boxes are in.
+    latency_ms: float  # From publishing the images to receiving their detections.
+
+
 @dataclass(frozen=True)
 class Playback:
     sent: int
-    found: Mapping[int, Detections]  # By frame index. A dropped frame has no entry.
-    latencies_ms: list[float]  # From publishing an image to receiving its detections.
+    answers: Mapping[int, Answer]  # By frame index. A dropped frame has no entry.
     duration_s: float  # From the first image to the last detections.
-    diagnostics: Mapping[str, str]
+    reports: list[dict[str, str]]  # The detector's diagnostics while it played.
 
 
 def play(
     footage: Footage,
     parameters: Mapping[str, object],
     log_path: Path,
-    progress: Callable[[Iterable[np.ndarray]], Iterable[np.ndarray]],
+    progress: Callable[[Iterable[Shot]], Iterable[Shot]],
 ) -> Playback:
     with (
         log_path.open("w") as log,
         private_node("demo") as node,
-        detector_process(node.get_namespace(), parameters, log) as process,
+        node_process(node.get_namespace(), parameters, log) as process,
     ):
-        player = _Player(node, process, log_path)
-        player.warm_up(next(iter(footage.images())))
-        return player.play(progress(footage.images()), footage.rate_hz)
+        player = _Player(node, footage.cameras, process, log_path)
+        player.warm_up(next(iter(footage.shots())))
+        return player.play(progress(footage.shots()), footage.rate_hz)
 
 
 class _Player:
-    def __init__(self, node: Node, process: subprocess.Popen[bytes], log_path: Path) -> None:
+    def __init__(
+        self, node: Node, cameras: tuple[str, ...], process: subprocess.Popen[bytes], log_path: Path
+    ) -> None:
         self._node, self._process, self._log_path = node, process, log_path
-        self._camera = Camera(node, "visible")
+        self._cameras = Cameras(node, cameras)
+        self._camera_names = {frame_id(camera): camera for camera in cameras}
         self._classes: list[str] = []
-        self._diagnostics: dict[str, str] = {}
-        self._answers: dict[int, tuple[Detections, int]] = {}  # By stamp, with the arrival time.
+        self._reports: list[dict[str, str]] = []
+        self._answers: dict[int, Answer] = {}  # By stamp.
         node.create_subscription(LabelInfo, "label_info", self._on_labels, LATCHED)
         node.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, 10)
 
-    def warm_up(self, image: np.ndarray) -> None:
+    def warm_up(self, shot: Shot) -> None:
         """Wait until the model is loaded and compiled and every topic is connected."""
-        self._wait_for("model", lambda: bool(self._classes) and "model" in self._diagnostics)
+        self._wait_for("model", lambda: bool(self._classes and self._reports))
         self._node.create_subscription(Detection2DArray, "detections", self._on_detections, 100)
 
         def answered() -> bool:
-            self._camera.publish(image)
+            self._cameras.publish(shot)
             self._spin_until(time.monotonic() + _WARM_UP_PERIOD_S)
-            return bool(self._answers)
+            cameras = [f"{camera}_hz" for camera in shot]
+            return bool(self._answers) and all(float(self._reports[-1][key]) for key in cameras)
 
         self._wait_for("detections", answered)
-        self._wait_for_answer(self._camera.publish(image))
+        self._wait_for("compiled model", lambda: answered() and self._reports[-1]["warm"] == "True")
+        self._wait_for_answer(self._cameras.publish(shot))
 
-    def play(self, images: Iterable[np.ndarray], rate_hz: float | None) -> Playback:
+    def play(self, shots: Iterable[Shot], rate_hz: float | None) -> Playback:
         stamps: list[int] = []
-        started_s = time.monotonic()
-        for image in images:
+        started_s, self._reports = time.monotonic(), []
+        for shot in shots:
             if rate_hz:
                 self._spin_until(started_s + len(stamps) / rate_hz)
-            stamps.append(self._camera.publish(image))
+            stamps.append(self._cameras.publish(shot))
             if not rate_hz:
                 self._wait_for_answer(stamps[-1])
         self._wait_for_answer(stamps[-1])  # Nothing newer can displace the last frame.
+        self._wait_for("diagnostics", lambda: bool(self._reports))
 
         answered = {index: stamp for index, stamp in enumerate(stamps) if stamp in self._answers}
         return Playback(
             sent=len(stamps),
-            found={index: self._answers[stamp][0] for index, stamp in answered.items()},
-            latencies_ms=[(self._answers[stamp][1] - stamp) / 1e6 for stamp in answered.values()],
-            duration_s=(self._answers[stamps[-1]][1] - stamps[0]) / 1e9,
-            diagnostics=self._diagnostics,
+            answers={index: self._answers[stamp] for index, stamp in answered.items()},
+            duration_s=(stamps[-1] - stamps[0]) / 1e9 + self._answers[stamps[-1]].latency_ms / 1e3,
+            reports=self._reports,
         )
 
     def _wait_for_answer(self, stamp: int) -> None:
@@ -122,9 +132,13 @@ class _Player:
         self._classes = [entry.class_name for entry in message.class_map]
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        self._diagnostics = {pair.key: pair.value for pair in message.status[0].values}
+        status = message.status[0]
+        report = {pair.key: pair.value for pair in status.values} | {"message": status.message}
+        if "model" in report:
+            self._reports.append(report)
 
     def _on_detections(self, message: Detection2DArray) -> None:
         arrived = self._node.get_clock().now().nanoseconds
-        stamp = Time.from_msg(message.header.stamp).nanoseconds
-        self._answers[stamp] = (read_detections(message, self._classes), arrived)
+        stamp, camera = stamp_ns(message.header), self._camera_names[message.header.frame_id]
+        found = read_detections(message, self._classes)
+        self._answers[stamp] = Answer(found, camera, (arrived - stamp) / 1e6)

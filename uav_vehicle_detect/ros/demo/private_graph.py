@@ -1,4 +1,4 @@
-"""A ROS graph of one's own, on loopback, and a `detector_node` process inside it."""
+"""A ROS graph of one's own, on loopback, and a node's process inside it."""
 
 import json
 import os
@@ -59,11 +59,15 @@ def private_node(name: str) -> Iterator[Node]:
 
 
 @contextmanager
-def detector_process(
-    namespace: str, parameters: Mapping[str, object], log: IO[str], ros_args: Sequence[str] = ()
+def node_process(
+    namespace: str,
+    parameters: Mapping[str, object],
+    log: IO[str],
+    ros_args: Sequence[str] = (),
+    executable: str = "detector",
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Run `detector_node` in `namespace`, with its diagnostics there too."""
-    command = [sys.executable, "-m", "uav_vehicle_detect.ros.detector_main", "--ros-args"]
+    """Run an executable in `namespace`, with its diagnostics there too."""
+    command = [sys.executable, "-m", f"uav_vehicle_detect.ros.{executable}_main", "--ros-args"]
     command += ["-r", f"__ns:={namespace}", "-r", "/diagnostics:=diagnostics", *ros_args]
     for name, value in parameters.items():
         # ROS reads each value as YAML, and JSON is YAML that quotes every string.

@@ -1,0 +1,152 @@
+"""Which frames run, and together with which. It decodes nothing, and is told the time."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from uav_vehicle_detect.cameras.matching import DEPTH, Matcher
+from uav_vehicle_detect.cameras.streams import Stream
+from uav_vehicle_detect.pipeline.frames import OTHER, VISIBLE, Arrival, Cause, Frame, Job
+from uav_vehicle_detect.pipeline.ledger import Drop, Events
+from uav_vehicle_detect.pipeline.pairing import Pairing
+from uav_vehicle_detect.pipeline.settings import Settings
+
+# A slow camera is waited for this many of its periods, so that it is not lost after each frame.
+PATIENCE_PERIODS, MOST_PATIENCE_S = 1.5, 1.5
+
+
+class Scheduler:
+    """While the cameras pair, only pairs run, so the boxes stay in one image's pixels.
+
+    Otherwise one camera leads, and all its frames run. If the other is live, its newest frame goes
+    along, so that the processor can say which of the two sees better.
+    """
+
+    def __init__(
+        self,
+        cameras: Sequence[str],
+        settings: Settings,
+        offset_s: float,
+        new_matcher: Callable[[], Matcher],
+        drop: Callable[[str, Drop], None],
+    ) -> None:
+        self._settings, self._drop = settings, drop
+        self.streams = {camera: Stream() for camera in cameras}
+        self.held: dict[str, deque[Arrival]] = {camera: deque() for camera in cameras}
+        self.pairing = Pairing(self.streams, settings, offset_s, new_matcher)
+        self.time_jumps = Events()
+        self.gave_up = False  # On pairs, until the next match.
+        self._unpaired_since_s: float | None = None
+        self._better = VISIBLE
+        self._other_is_useless: Cause | None = None
+
+    def add(self, camera: str, frame: Frame, now_s: float) -> list[Job]:
+        stream, held = self.streams[camera], self.held[camera]
+        if self.missing(now_s) == camera and not self._is_silent(OTHER[camera], now_s):
+            self.gave_up, self._unpaired_since_s = False, None  # It is back: give pairs a chance.
+        arrival = Arrival(frame, now_s, now_s)
+        stream.note(self._stamp_ns(arrival), frame.data, now_s)
+        if stream.jumped_back:
+            self.time_jumps.add(now_s)
+        self._discard(camera, keep=0 if stream.jumped_back else DEPTH - 1)
+        held.append(
+            arrival._replace(time_s=stream.stamp_ns / 1e9) if stream.has_stamps else arrival
+        )
+
+        stamps = self.pairing.match(camera) if len(self.streams) > 1 else None
+        if stamps:
+            self.gave_up, self._unpaired_since_s = False, None
+        elif self._unpaired_since_s is None:
+            self._unpaired_since_s = now_s
+        return self.tick(now_s) if stamps is None or self._lead(now_s) else self._pair(stamps)
+
+    def tick(self, now_s: float) -> list[Job]:
+        """The jobs that need wait no longer."""
+        since_s = self._unpaired_since_s
+        if not self.gave_up and since_s is not None and now_s - since_s > self._patience_s:
+            newest_s = max(stream.arrived_s for stream in self.streams.values())
+            self.gave_up = newest_s - self.pairing.matched_s > self._patience_s
+            if not self.gave_up:  # Both cameras have paused, and these were left over.
+                self.clear(Drop.UNMATCHED)
+        lead = self._lead(now_s)
+        return self._alone(*lead) if lead else []
+
+    def advise(self, better: str, other_is_useless: Cause | None) -> None:
+        """What the processor made of the last two frames that it saw."""
+        self._better, self._other_is_useless = better, other_is_useless
+
+    def clear(self, reason: Drop) -> None:
+        self._unpaired_since_s = None
+        for camera in self.held:
+            self._discard(camera, keep=0, reason=reason)
+
+    def is_frozen(self, camera: str) -> bool:
+        return 0 < self._settings.frozen_after <= self.streams[camera].unchanged_s
+
+    def is_overdue(self, camera: str, now_s: float) -> bool:
+        return now_s - self.streams[camera].arrived_s > 2 * self._patience_s
+
+    def missing(self, now_s: float) -> str | None:
+        """The camera that was given up on because it sends nothing."""
+        quieter = min(self.streams, key=lambda camera: self.streams[camera].arrived_s)
+        is_missing = self.gave_up and len(self.streams) > 1 and self._is_silent(quieter, now_s)
+        return quieter if is_missing else None
+
+    def skew_s(self, now_s: float) -> float | None:
+        """Visible stamps less thermal ones, after the offset. None without two cameras."""
+        if self.missing(now_s) or len(self.streams) == 1:
+            return None
+        return self.pairing.clock_skew_s if self.gave_up else self.pairing.skew_s
+
+    @property
+    def _patience_s(self) -> float:
+        period_s = max(stream.arrival_period_s for stream in self.streams.values())
+        return max(self._settings.pair_timeout, min(PATIENCE_PERIODS * period_s, MOST_PATIENCE_S))
+
+    def _stamp_ns(self, arrival: Arrival) -> int:
+        by_arrival = self._settings.pair_by == "arrival"
+        return round(arrival.received_s * 1e9) if by_arrival else arrival.frame.stamp_ns
+
+    def _is_silent(self, camera: str, now_s: float) -> bool:
+        return now_s - self.streams[camera].arrived_s > self._patience_s
+
+    def _lead(self, now_s: float) -> tuple[str, Cause] | None:
+        """The camera that runs without waiting for the other, and why."""
+        if len(self.streams) == 1:
+            (camera,) = self.streams
+            return camera, Cause("one_camera", f"only the {camera} camera is in use")
+        if missing := self.missing(now_s):
+            if not self.streams[missing].has_started:
+                return OTHER[missing], Cause(f"{missing}_absent", f"no {missing} frame has come")
+            return OTHER[missing], Cause(f"{missing}_silent", f"the {missing} camera is silent")
+        frozen = [camera for camera in self.streams if self.is_frozen(camera)]
+        if len(frozen) == 1:
+            (camera,) = frozen
+            return OTHER[camera], Cause(f"{camera}_frozen", f"the {camera} camera is frozen")
+        if self._other_is_useless:
+            return self._better, self._other_is_useless
+        return (self._better, self.pairing.obstacle()) if self.gave_up else None
+
+    def _alone(self, camera: str, cause: Cause) -> list[Job]:
+        arrivals = [{camera: arrival} for arrival in self.held[camera]]
+        self.held[camera].clear()
+        other = OTHER[camera]
+        if arrivals and self.held.get(other):
+            if self.is_frozen(other) and not self.is_frozen(camera):
+                self._discard(other, keep=0, reason=Drop.FROZEN)
+            else:
+                self._discard(other, keep=1)
+                arrivals[-1][other] = self.held[other].pop()
+        return [Job(each, cause) for each in arrivals]
+
+    def _pair(self, stamps: dict[str, int]) -> list[Job]:
+        held = {camera: list(map(self._stamp_ns, self.held[camera])) for camera in stamps}
+        if any(stamp not in held[camera] for camera, stamp in stamps.items()):
+            return []  # One of the two has run alone already.
+        for camera, stamp in stamps.items():
+            self._discard(camera, keep=len(held[camera]) - held[camera].index(stamp))
+        return [Job({camera: self.held[camera].popleft() for camera in stamps})]
+
+    def _discard(self, camera: str, keep: int, reason: Drop = Drop.UNMATCHED) -> None:
+        while len(self.held[camera]) > keep:
+            self.held[camera].popleft()
+            self._drop(camera, reason)
