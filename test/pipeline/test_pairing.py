@@ -102,6 +102,17 @@ def test_the_other_camera_takes_over_within_half_a_second(pair, failure, camera,
     assert modes(pair.fly(0.5)) == {"fused"}
 
 
+@pytest.mark.parametrize("rates_hz", [(30, 9), (9, 30), (9, 9)], ids=str)
+@pytest.mark.parametrize("camera", ["visible", "thermal"])
+def test_a_camera_may_die_at_any_point_between_frames_and_ticks(new_bench, camera, rates_hz):
+    for dies_s in np.arange(0.6, 1.0, 0.034):
+        bench = new_bench(check_alignment=False)
+        bench.rates_hz = dict(zip(bench.rates_hz, rates_hz, strict=True))
+        bench.fly(dies_s)
+        bench.rates_hz[camera] = 0
+        assert {each.cause.word for each in bench.fly(0.5) if each.cause} == {f"{camera}_silent"}
+
+
 def test_the_last_camera_is_processed_even_when_frozen_but_is_not_ok(pair):
     pair.rates_hz["thermal"], pair.frozen = 0, {"visible"}
     pair.fly(1)

@@ -12,6 +12,7 @@ from uav_vehicle_detect.pipeline.settings import Settings
 
 # A slow camera is waited for this many of its periods, so that it is not lost after each frame.
 PATIENCE_PERIODS, MOST_PATIENCE_S = 1.5, 1.5
+LATE_PERIODS = 3
 
 
 class Scheduler:
@@ -41,16 +42,15 @@ class Scheduler:
 
     def add(self, camera: str, frame: Frame, now_s: float) -> list[Job]:
         stream, held = self.streams[camera], self.held[camera]
+        self._notice_pause(now_s)
         if self.missing(now_s) == camera and not self._is_silent(OTHER[camera], now_s):
             self.gave_up, self._unpaired_since_s = False, None  # It is back: give pairs a chance.
-        arrival = Arrival(frame, now_s, now_s)
-        stream.note(self._stamp_ns(arrival), frame.data, now_s)
+        stream.note(self._stamp_ns(frame, now_s), frame.data, now_s)
         if stream.jumped_back:
             self.time_jumps.add(now_s)
         self._discard(camera, keep=0 if stream.jumped_back else DEPTH - 1)
-        held.append(
-            arrival._replace(time_s=stream.stamp_ns / 1e9) if stream.has_stamps else arrival
-        )
+        time_s = stream.stamp_ns / 1e9 if stream.has_stamps else now_s
+        held.append(Arrival(frame, now_s, time_s))
 
         stamps = self.pairing.match(camera) if len(self.streams) > 1 else None
         if stamps:
@@ -61,12 +61,11 @@ class Scheduler:
 
     def tick(self, now_s: float) -> list[Job]:
         """The jobs that need wait no longer."""
+        self._notice_pause(now_s)
         since_s = self._unpaired_since_s
-        if not self.gave_up and since_s is not None and now_s - since_s > self._patience_s:
-            newest_s = max(stream.arrived_s for stream in self.streams.values())
-            self.gave_up = newest_s - self.pairing.matched_s > self._patience_s
-            if not self.gave_up:  # Both cameras have paused, and these were left over.
-                self.clear(Drop.UNMATCHED)
+        has_waited = since_s is not None and now_s - since_s > self._patience_s
+        if has_waited and self._frames_outlast_pairs and not self._is_falling_silent(now_s):
+            self.gave_up = True
         lead = self._lead(now_s)
         return self._alone(*lead) if lead else []
 
@@ -102,12 +101,28 @@ class Scheduler:
         period_s = max(stream.arrival_period_s for stream in self.streams.values())
         return max(self._settings.pair_timeout, min(PATIENCE_PERIODS * period_s, MOST_PATIENCE_S))
 
-    def _stamp_ns(self, arrival: Arrival) -> int:
-        by_arrival = self._settings.pair_by == "arrival"
-        return round(arrival.received_s * 1e9) if by_arrival else arrival.frame.stamp_ns
+    @property
+    def _frames_outlast_pairs(self) -> bool:
+        newest_s = max(stream.arrived_s for stream in self.streams.values())
+        return newest_s - self.pairing.matched_s > self._patience_s
+
+    def _notice_pause(self, now_s: float) -> None:
+        """When both cameras stop together, the faster one's spare frames must not run alone."""
+        is_paused = all(self._is_silent(camera, now_s) for camera in self.streams)
+        if is_paused and self._unpaired_since_s is not None and not self._frames_outlast_pairs:
+            self.clear(Drop.UNMATCHED)
+
+    def _stamp_ns(self, frame: Frame, received_s: float) -> int:
+        return round(received_s * 1e9) if self._settings.pair_by == "arrival" else frame.stamp_ns
 
     def _is_silent(self, camera: str, now_s: float) -> bool:
         return now_s - self.streams[camera].arrived_s > self._patience_s
+
+    def _is_falling_silent(self, now_s: float) -> bool:
+        """A fast camera's last frames find no partner, which is no fault of their stamps."""
+        quieter = min(self.streams.values(), key=lambda stream: stream.arrived_s)
+        late_s = LATE_PERIODS * quieter.arrival_period_s
+        return 0 < late_s < now_s - quieter.arrived_s <= self._patience_s
 
     def _lead(self, now_s: float) -> tuple[str, Cause] | None:
         """The camera that runs without waiting for the other, and why."""
@@ -139,7 +154,10 @@ class Scheduler:
         return [Job(each, cause) for each in arrivals]
 
     def _pair(self, stamps: dict[str, int]) -> list[Job]:
-        held = {camera: list(map(self._stamp_ns, self.held[camera])) for camera in stamps}
+        held = {
+            camera: [self._stamp_ns(each.frame, each.received_s) for each in self.held[camera]]
+            for camera in stamps
+        }
         if any(stamp not in held[camera] for camera, stamp in stamps.items()):
             return []  # One of the two has run alone already.
         for camera, stamp in stamps.items():
