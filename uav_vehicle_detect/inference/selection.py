@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-SAME_VEHICLE_IOU = 0.6
+SAME_VEHICLE_IOU = 0.5
 
 
 class Candidates(NamedTuple):
