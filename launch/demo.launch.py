@@ -5,4 +5,4 @@ from uav_vehicle_detect.ros.launch_actions import detector_launch
 
 
 def generate_launch_description() -> LaunchDescription:
-    return detector_launch(["visible", "thermal"], companions=["simulated_cameras"])
+    return detector_launch(["visible", "thermal"], simulated=True)

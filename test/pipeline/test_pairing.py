@@ -110,7 +110,8 @@ def test_a_camera_may_die_at_any_point_between_frames_and_ticks(new_bench, camer
         bench.rates_hz = dict(zip(bench.rates_hz, rates_hz, strict=True))
         bench.fly(dies_s)
         bench.rates_hz[camera] = 0
-        assert {each.cause.word for each in bench.fly(0.5) if each.cause} == {f"{camera}_silent"}
+        alone = {(each.mode, each.cause.word) for each in bench.fly(0.5) if each.cause}
+        assert alone == {(OTHER[camera], f"{camera}_silent")}
 
 
 def test_the_last_camera_is_processed_even_when_frozen_but_is_not_ok(pair):

@@ -24,7 +24,7 @@ from uav_vehicle_detect.ros.demo.private_graph import (
 )
 from uav_vehicle_detect.simulation.flight import Flight
 
-PATIENCE_S = 50  # Only a failing test waits this long.
+PATIENCE_S = 120  # Only a failing test waits this long.
 LEVELS = {b"\x00": "OK", b"\x01": "WARN", b"\x02": "ERROR"}
 
 

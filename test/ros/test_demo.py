@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import cv2
+from sensor_msgs.msg import Image
 
 from uav_vehicle_detect.cameras.files import open_frames
 from uav_vehicle_detect.ros.demo.private_graph import isolate_process
@@ -59,3 +60,11 @@ def test_the_demo_leaves_the_users_domain_and_discovery_server(monkeypatch):
     assert os.environ["ROS_DOMAIN_ID"] != "220"
     assert "ROS_DISCOVERY_SERVER" not in os.environ
     assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+
+
+def test_the_simulated_cameras_publish_both_images_under_one_stamp(start_node):
+    with start_node(executable="demo.cameras") as probe:
+        seen, felt = (probe.listen(Image, f"{name}/image_raw") for name in ("visible", "thermal"))
+        probe.wait(lambda: any(a.header.stamp == b.header.stamp for a in seen for b in felt))
+    assert (seen[0].encoding, felt[0].encoding) == ("bgr8", "mono16")
+    assert probe.exit_status() == 0

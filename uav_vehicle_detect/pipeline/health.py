@@ -87,7 +87,8 @@ def _detector(status: Status, settings: Settings, cameras: Mapping[str, Health])
         return Health(min(health.level for health in present), state, _joined(*present))
     if status.unanswered_s > settings.frame_timeout:
         message = f"frames arrive, but no result for {status.unanswered_s:.1f} s"
-        return Health(Level.ERROR, "stalled", message)
+        hint = "" if status.is_warm else "; the network may still be compiling"
+        return Health(Level.ERROR, "stalled", message + hint)
     if status.latest is None:
         if bad := [health for health in present if health.state == "bad_frames"]:
             return Health(Level.ERROR, "bad_frames", _joined(*bad))
@@ -120,8 +121,8 @@ def _detecting(
     if status.recently_jumped:
         faults.append(Health(Level.WARN, "time_jump", "stamps jumped back, so pairing began anew"))
     if not faults:
-        message = f"detecting ({latest.mode.value}) at {status.output_hz:.1f} Hz"
-        return Health(Level.OK, "detecting", message)
+        rate = f" at {status.output_hz:.1f} Hz" if status.output_hz else ""
+        return Health(Level.OK, "detecting", f"detecting ({latest.mode.value}){rate}")
     worst = max(faults, key=lambda health: health.level)
     return worst if worst.level is Level.ERROR else worst._replace(message=_joined(*faults))
 

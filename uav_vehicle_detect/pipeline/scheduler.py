@@ -66,6 +66,8 @@ class Scheduler:
         has_waited = since_s is not None and now_s - since_s > self._patience_s
         if has_waited and self._frames_outlast_pairs and not self._is_falling_silent(now_s):
             self.gave_up = True
+        if missing := self.missing(now_s):
+            self._discard(missing, keep=0)
         lead = self._lead(now_s)
         return self._alone(*lead) if lead else []
 

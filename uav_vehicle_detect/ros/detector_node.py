@@ -78,7 +78,7 @@ class DetectorNode(SteadyLifecycleNode):
         except Exception as error:  # rclpy would swallow it without a word.
             if not isinstance(error, InputError):
                 traceback.print_exc()
-            self._configure_error = f"cannot start with model {settings.model}: {error}"
+            self._configure_error = f"cannot start: {error}"
             return TransitionCallbackReturn.FAILURE
         self._configure_error, self._pipeline = "", pipeline
         models = dict.fromkeys(map(detector.model_for, pipeline.modes))
@@ -172,7 +172,7 @@ class DetectorNode(SteadyLifecycleNode):
 def _matcher(settings: Settings) -> Callable[[], Matcher]:
     if settings.pairing != "message_filters":
         return NearestMatcher
-    require("message_filters", "pairing: message_filters")
+    require("message_filters", "pairing with message_filters")
     from uav_vehicle_detect.ros.filter_matcher import FilterMatcher
 
     return FilterMatcher

@@ -1,6 +1,7 @@
 """The launch files' actions. Only they import this, as it needs `launch`."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.launch_context import LaunchContext
@@ -18,28 +19,34 @@ from uav_vehicle_detect.ros.launch_arguments import (
 PACKAGE = "uav_vehicle_detect"
 
 
-def detector_launch(cameras: Sequence[str], companions: Sequence[str] = ()) -> LaunchDescription:
-    """The detector on these cameras. Companion executables share its namespace and topics."""
+def detector_launch(cameras: Sequence[str], simulated: bool = False) -> LaunchDescription:
+    """The detector on these cameras, and with `simulated` a node that plays them."""
 
     def nodes(context: LaunchContext) -> list[Node]:
         arguments = context.launch_configurations
-        parameters = {"detector_node": parameter_sources(arguments, cameras)}
-        return [
-            Node(
-                package=PACKAGE,
-                executable=executable,
-                namespace=arguments["namespace"] or None,
-                parameters=parameters.get(executable),
-                remappings=remappings(arguments, cameras),
-                output="screen",
-            )
-            for executable in ("detector_node", *companions)
-        ]
+        node = partial(
+            Node,
+            package=PACKAGE,
+            namespace=arguments["namespace"] or None,
+            remappings=remappings(arguments, cameras),
+            output="screen",
+        )
+        detector = node(
+            executable="detector_node", parameters=parameter_sources(arguments, cameras)
+        )
+        if not simulated:
+            return [detector]
+        large_frames = {"FASTRTPS_DEFAULT_PROFILES_FILE": _config("fastdds.xml")}
+        return [detector, node(executable="simulated_cameras", additional_env=large_frames)]
 
-    params_file = PathJoinSubstitution([FindPackageShare(PACKAGE), "config", "detector.yaml"])
+    params_file = _config("detector.yaml")
     arguments = declared_arguments(cameras) | {"params_file": (params_file, "The parameter file")}
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in arguments.items()
     ]
     return LaunchDescription([*declarations, OpaqueFunction(function=nodes)])
+
+
+def _config(name: str) -> PathJoinSubstitution:
+    return PathJoinSubstitution([FindPackageShare(PACKAGE), "config", name])

@@ -17,13 +17,14 @@ def main() -> int:
 def _make_node() -> Any:
     from rclpy.node import Node
 
+    from uav_vehicle_detect.pipeline.frames import CAMERAS
     from uav_vehicle_detect.ros.demo.camera import Cameras
-    from uav_vehicle_detect.ros.demo.footage import SIMULATED_RATE_HZ, simulated_flight
+    from uav_vehicle_detect.ros.demo.footage import SIMULATED_RATE_HZ, simulated_shots
 
     node = Node(NODE_NAME)
-    node.get_logger().info("drawing a simulated flight")
-    footage = simulated_flight(SEED, FRAMES)
-    cameras, shots = Cameras(node, footage.cameras), cycle(footage.shots())
+    cameras = Cameras(node, CAMERAS)
+    # Drawn as they are first needed, and kept by `cycle`.
+    shots = cycle(shot for shot, _, _ in simulated_shots(SEED, FRAMES, CAMERAS))
     node.create_timer(1 / SIMULATED_RATE_HZ, lambda: cameras.publish(next(shots)))
     return node
 

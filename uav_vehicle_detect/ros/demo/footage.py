@@ -1,6 +1,6 @@
 """What the demo's cameras show."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,17 +30,21 @@ class Footage:
     lights: Sequence[str] = ()
 
 
-def simulated_flight(seed: int, count: int, cameras: tuple[str, ...] = CAMERAS) -> Footage:
-    """Drawn in advance, so that drawing takes no processor time from the node.
-
-    Night falls only if there is a thermal camera to see in it.
-    """
+def simulated_shots(
+    seed: int, count: int, cameras: Sequence[str]
+) -> Iterator[tuple[Shot, Detections, str]]:
+    """Each with its truth and its light. Night falls only if a thermal camera can see in it."""
     stages = list(NIGHTFALL) if THERMAL in cameras else ["day"]
     lights = [stages[index * len(stages) // count] for index in range(count)]
     flights = {light: Flight(seed, night=NIGHTFALL[light]) for light in set(lights)}
-    frames = [flights[light].frame(index / SIMULATED_RATE_HZ) for index, light in enumerate(lights)]
-    shots = [{camera: getattr(frame, camera) for camera in cameras} for frame in frames]
-    truths = [frame.truth for frame in frames]
+    for index, light in enumerate(lights):
+        frame = flights[light].frame(index / SIMULATED_RATE_HZ)
+        yield {camera: getattr(frame, camera) for camera in cameras}, frame.truth, light
+
+
+def simulated_flight(seed: int, count: int, cameras: tuple[str, ...]) -> Footage:
+    """Drawn in advance, so that drawing takes no processor time from the node."""
+    shots, truths, lights = zip(*simulated_shots(seed, count, cameras), strict=True)
     return Footage(cameras, lambda: shots, count, SIMULATED_RATE_HZ, truths, lights)
 
 
