@@ -9,6 +9,7 @@ from setuptools import find_packages, setup
 
 NAME = "uav_vehicle_detect"
 MANIFEST = ElementTree.parse("package.xml")
+EVALUATE = ["faster-coco-eval", "jinja2", "matplotlib>=3.6", "rosbags>=0.11.11,<0.12", "zstandard"]
 
 
 def platform_requirements() -> list[str]:
@@ -41,16 +42,20 @@ setup(
         "torch",  # No bound, so that whichever build the platform has satisfies it.
         "onnx",
         "openvino; platform_machine == 'x86_64' or platform_machine == 'AMD64'",
+        "pymap3d",
+        "pymavlink>=2.4.41",
+        "pyserial",  # pymavlink needs it for a serial link.
         "pyyaml",
         "rich",
         "safetensors",
+        "scipy>=1.8",
         "typer>=0.12",
     ],
     extras_require={
-        "train": ["faster-coco-eval", "huggingface_hub", "matplotlib"],
-        "evaluate": ["faster-coco-eval"],
+        "train": [*EVALUATE, "huggingface_hub"],
+        "evaluate": EVALUATE,
         "export": ["onnxruntime"],
-        "dev": ["import-linter>=2.18", "mypy", "pytest>=8", "ruff", "scipy", "types-PyYAML"],
+        "dev": ["import-linter>=2.18", "mypy", "pytest>=8", "ruff", "types-PyYAML"],
     },
     entry_points={
         "console_scripts": [

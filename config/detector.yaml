@@ -6,6 +6,8 @@
     model: auto
     # The lowest score to publish, from 0 to 1. auto is the value stored with the weights.
     threshold: auto
+    # The lowest score that gets an id. auto is the value stored with the weights.
+    track_threshold: auto
     # The most vehicles in one message.
     max_detections: 300
 

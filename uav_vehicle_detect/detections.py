@@ -14,6 +14,8 @@ import numpy as np
 if TYPE_CHECKING:
     from uav_vehicle_detect.weather.tagger import Weather
 
+BORDER_PX = 2.0
+
 
 class Mode(str, Enum):
     """Which cameras a result comes from."""
@@ -48,6 +50,13 @@ class Detections:
     weather: "Weather | None" = None
     # The share of vehicles that the model found in such weather, where that was measured.
     expected_recall: float | None = None
+    track_ids: np.ndarray | None = None  # (N,) from 1, and 0 for a detection too faint to track.
+
+    @property
+    def ids(self) -> list[str]:
+        """The track ids as messages carry them: empty where there is none."""
+        numbers = [0] * len(self) if self.track_ids is None else self.track_ids.tolist()
+        return [str(number or "") for number in numbers]
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -61,3 +70,8 @@ class Detections:
             self.class_indices.tolist(), self.scores.tolist(), self.boxes.tolist(), strict=True
         )
         return (Detection(self.classes[index], score, tuple(box)) for index, score, box in rows)
+
+
+def cut_by_frame(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """(N, 2): whether each box's width, and its height, may go on beyond the frame."""
+    return np.minimum(boxes[:, :2], size - boxes[:, :2] - boxes[:, 2:]) < BORDER_PX

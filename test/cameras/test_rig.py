@@ -5,6 +5,8 @@ import pytest
 
 from uav_vehicle_detect.cameras.edges import transform
 from uav_vehicle_detect.cameras.rig import (
+    Intrinsics,
+    Mount,
     Registration,
     Rig,
     load_rig,
@@ -29,7 +31,13 @@ def load_text(folder, text):
     return load_rig(folder / "my rig.yaml")
 
 
-@pytest.mark.parametrize("rig", [RIG, Rig(time_offset_s=0.1)])
+MOUNTED = Rig(
+    mount=Mount("fixed", pitch_deg=-45, offset_m=[0.2, 0, 0.1]),
+    thermal_intrinsics=Intrinsics(np.reshape(K, (3, 3)), [640, 512], [-0.3, 0.1], frame_id="ir"),
+)
+
+
+@pytest.mark.parametrize("rig", [RIG, MOUNTED, Rig(time_offset_s=0.1)])
 def test_a_saved_rig_loads_equal(tmp_path, rig):
     save_rig(tmp_path / "rig.yaml", rig)
     assert load_rig(tmp_path / "rig.yaml") == rig
@@ -64,6 +72,11 @@ def test_files_as_people_save_them(tmp_path, text):
         (", [1e-5, 0, 1]", "", "3x3"),
         ("[0, 2, 28]", "[2, 0, 320]", "collapses"),
         ("1e-5", "-0.01", "folds"),
+        ("version: 1", "mount: {kind: down}", "nadir or fixed or gimbal"),
+        ("version: 1", "mount: {pitch_deg: -45}", "mount lacks kind"),
+        ("version: 1", "mount: {kind: nadir, pitch_deg: -45}", "takes no angles"),
+        ("version: 1", "mount: {kind: fixed, offset_m: 1}", "forward, right, down"),
+        ("version: 1", f"visible_intrinsics: {{k: {[0] * 9}, size: [9, 9]}}", "focal lengths"),
     ],
 )
 def test_a_bad_file_is_refused_by_name_and_cause(tmp_path, old, new, cause):

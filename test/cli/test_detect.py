@@ -61,6 +61,18 @@ def test_a_video_is_numbered_from_zero_and_drawn(uav_detect, scene, tmp_path):
     assert open_frames(tmp_path / "drawn.mp4").count == 3
 
 
+def test_a_video_is_tracked_and_a_folder_is_not(uav_detect, folder, scene, tmp_path):
+    with VideoFile(tmp_path / "in.mp4", 10) as video:
+        for step in range(3):
+            video.write(scene.visible[:480, 32 * step : 32 * step + 544])
+    options = "--output", tmp_path / "out", "--threshold", 0, "--max-detections", 20
+    assert uav_detect("detect", "--visible", tmp_path / "in.mp4", *options)[0] == 0
+    ids = [{each["id"] for each in line["detections"]} for line in lines_of(tmp_path / "out")]
+    assert [len(each) for each in ids] == [20] * 3 and ids[0] & ids[1] & ids[2]
+    assert uav_detect("detect", "--visible", folder, *options)[0] == 0
+    assert all("id" not in line["detections"][0] for line in lines_of(tmp_path / "out"))
+
+
 def test_folders_are_paired_by_stem(uav_detect, folder, scene, tmp_path):
     cv2.imwrite(str(tmp_path / "a.tiff"), scene.thermal)
     arguments = "detect", "--visible", folder, "--thermal", tmp_path, "--output", tmp_path / "out"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from uav_vehicle_detect.detections import Detections, Mode
-from uav_vehicle_detect.pipeline.frames import CAMERAS, Frame
+from uav_vehicle_detect.pipeline.frames import CAMERAS, Frame, cameras_of
 from uav_vehicle_detect.pipeline.health import judge
 from uav_vehicle_detect.pipeline.pipeline import Pipeline
 from uav_vehicle_detect.pipeline.settings import Settings
@@ -31,12 +31,18 @@ class ScriptedDetector:
         self.condition, self.recall = "overcast_day", 0.7
         self.during_network = lambda: None
         self.inputs, self.warmed = [], []
+        self.boxes, self.scores = {}, [0.9]  # The boxes by camera.
 
     def find(self, visible, thermal, homography):
         self.during_network()
         self.inputs.append(SimpleNamespace(thermal=thermal, homography=homography))
-        nothing = np.zeros((0, 4)), np.zeros(0), np.zeros(0, int), ()
-        return Detections(*nothing, {"network": 30.0}, Mode.of(visible, thermal))
+        mode = Mode.of(visible, thermal)
+        boxes = np.reshape(self.boxes.get(cameras_of(mode)[0], []), (-1, 4))
+        found = boxes, np.resize(self.scores, len(boxes)), np.zeros(len(boxes), int), ("car",)
+        return Detections(*found, {"network": 30.0}, mode)
+
+    def model_for(self, mode):
+        return SimpleNamespace(weights=SimpleNamespace(description=SimpleNamespace(threshold=0.3)))
 
     def tagger(self, image):
         return Weather(self.condition, 0.9, {self.condition: 0.9}, 0.5)

@@ -4,9 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from uav_vehicle_detect.cameras.rig import Registration, Rig, resizing, save_rig
+from uav_vehicle_detect.cameras.rig import Intrinsics, Registration, Rig, resizing, save_rig
 from uav_vehicle_detect.pipeline.ledger import Drop
-from uav_vehicle_detect.pipeline.lineup import Intrinsics
 
 SIZE, HALF = (320, 256), (160, 128)
 OFFSET_PX = (18, -12)

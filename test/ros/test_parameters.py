@@ -19,8 +19,8 @@ def settings_from():
     def read(*ros_args):
         node = Node("vehicle_detector", context=host.context, cli_args=["--ros-args", *ros_args])
         try:
-            declare_settings(node)
-            return read_settings(node)
+            declare_settings(node, Settings)
+            return read_settings(node, Settings)
         finally:
             node.destroy_node()
 

@@ -42,12 +42,13 @@ def detect(
     device: options.Device = "auto",
     precision: options.Precision = "auto",
 ) -> None:
-    """Find the vehicles in an image, a folder or a video."""
+    """Find the vehicles in an image, a folder or a video. In a video they are tracked too."""
     from uav_vehicle_detect.cameras import files
     from uav_vehicle_detect.detections import Mode
     from uav_vehicle_detect.drawing import backdrop, draw_detections
     from uav_vehicle_detect.inference.detector import Detector
     from uav_vehicle_detect.storage import atomic_path
+    from uav_vehicle_detect.tracking.video import VideoTracker
 
     source = files.open_pairs(visible, thermal)
     pictures = picture_paths(source, annotated) if annotated else {}
@@ -69,10 +70,11 @@ def detect(
     )
     problems: list[InputError] = []
     frames = vehicles = 0
+    tracker, rate_hz = VideoTracker(), source.rate_hz or USUAL_RATE_HZ
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(atomic_path(output)).open("w"))
         if annotated and source.is_video:
-            video = stack.enter_context(files.VideoFile(annotated, source.rate_hz or USUAL_RATE_HZ))
+            video = stack.enter_context(files.VideoFile(annotated, rate_hz))
         for name, seen, felt in options.track(
             source.frames(problems.append), "Detecting", source.count
         ):
@@ -83,6 +85,8 @@ def detect(
                     raise InputError(f"{visible or thermal}, frame {name}: {error}") from error
                 problems.append(InputError(f"{name}: {error}"))
                 continue
+            if source.is_video:
+                detections = tracker.update(detections, backdrop(seen, felt), int(name) / rate_hz)
             print(json_line(name, detections), file=lines)
             frames, vehicles = frames + 1, vehicles + len(detections)
             if not annotated:
@@ -115,6 +119,9 @@ def json_line(frame: str | int, detections: "Detections") -> str:
         {"class": name, "score": round(score, 4), "box": [round(value, 2) for value in box]}
         for name, score, box in detections
     ]
+    if detections.track_ids is not None:
+        for entry, track in zip(entries, detections.track_ids.tolist(), strict=True):
+            entry["id"] = track
     line: dict[str, object] = {"frame": frame, "mode": detections.mode.value}
     if weather := detections.weather:
         line["weather"] = {

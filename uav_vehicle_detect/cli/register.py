@@ -40,8 +40,8 @@ def register(
 
     rig, pairs, verdicts = estimate.rig, estimate.pairs, estimate.verdicts
     if output.is_file():
-        with suppress(InputError):  # Pictures cannot tell the offset that a user has measured.
-            rig = replace(rig, time_offset_s=load_rig(output).time_offset_s)
+        with suppress(InputError):  # Pictures cannot tell what else a user has measured.
+            rig = replace(load_rig(output), registration=rig.registration)
     files.write_image(picture, draw_registration(*pairs[0], rig))
     save_rig(output, rig)
     typer.echo(

@@ -4,6 +4,7 @@
 keyword, so the classes may be rclpy's or a bag library's.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,7 +29,9 @@ def detection_array(types: MessageTypes, header: Any, detections: Detections) ->
             "Detection2DArray",
         )
     )
-    no_pose = _identity_pose(types)
+    no_pose = types["geometry_msgs/msg/PoseWithCovariance"](
+        pose=pose_message(types), covariance=np.zeros(36)
+    )
     # A float64 field takes only a Python float: anything else aborts the process on Jazzy.
     boxes = detections.boxes.astype(float).tolist()
     scores = detections.scores.astype(float).tolist()
@@ -42,15 +45,17 @@ def detection_array(types: MessageTypes, header: Any, detections: Detections) ->
                 size_x=width,
                 size_y=height,
             ),
-            id="",
+            id=track,
         )
-        for name, score, (x, y, width, height) in zip(names, scores, boxes, strict=True)
+        for track, name, score, (x, y, width, height) in zip(
+            detections.ids, names, scores, boxes, strict=True
+        )
     ]
     return array(header=header, detections=entries)
 
 
 def read_detections(message: Any, classes: Sequence[str]) -> Detections:
-    """The inverse of `detection_array`."""
+    """The inverse of `detection_array`, but for the ids, which others may give as any text."""
     boxes = [
         (box.center.position.x, box.center.position.y, box.size_x, box.size_y)
         for box in (entry.bbox for entry in message.detections)
@@ -76,9 +81,13 @@ def label_info(types: MessageTypes, header: Any, classes: Sequence[str], thresho
     )
 
 
-def _identity_pose(types: MessageTypes) -> Any:
-    pose = types["geometry_msgs/msg/Pose"](
-        position=types["geometry_msgs/msg/Point"](x=0.0, y=0.0, z=0.0),
-        orientation=types["geometry_msgs/msg/Quaternion"](x=0.0, y=0.0, z=0.0, w=1.0),
+def pose_message(
+    types: MessageTypes, position: Sequence[float] = (0.0, 0.0, 0.0), yaw: float = 0.0
+) -> Any:
+    x, y, z = position
+    return types["geometry_msgs/msg/Pose"](
+        position=types["geometry_msgs/msg/Point"](x=x, y=y, z=z),
+        orientation=types["geometry_msgs/msg/Quaternion"](
+            x=0.0, y=0.0, z=math.sin(yaw / 2), w=math.cos(yaw / 2)
+        ),
     )
-    return types["geometry_msgs/msg/PoseWithCovariance"](pose=pose, covariance=np.zeros(36))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from uav_vehicle_detect.cameras.encodings import decode_compressed, decode_raw
+from uav_vehicle_detect.cameras.rig import Intrinsics, resizing
 from uav_vehicle_detect.pipeline.frames import Frame
-from uav_vehicle_detect.pipeline.lineup import Intrinsics
 
 
 def stamp_ns(header: Any) -> int:
@@ -21,8 +21,15 @@ def read_frame(message: Any) -> Frame:
     )
 
 
-def read_intrinsics(camera_info: Any) -> Intrinsics:
-    return Intrinsics(tuple(map(float, camera_info.k)), (camera_info.width, camera_info.height))
+def read_intrinsics(info: Any) -> Intrinsics:
+    """For the frames as they come. A CameraInfo's own are for the whole, unbinned sensor."""
+    k, roi = np.array(info.k, float).reshape(3, 3), info.roi
+    k[:2, 2] -= roi.x_offset, roi.y_offset
+    bins = max(info.binning_x, 1), max(info.binning_y, 1)
+    size = (roi.width or info.width) // bins[0], (roi.height or info.height) // bins[1]
+    numbers = tuple((resizing(bins, (1, 1)) @ k).ravel().tolist())
+    distortion = tuple(map(float, info.d))
+    return Intrinsics(numbers, size, distortion, info.distortion_model, info.header.frame_id)
 
 
 def read_image(message: Any) -> np.ndarray:

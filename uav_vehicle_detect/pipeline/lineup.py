@@ -1,22 +1,17 @@
 """How the thermal frame maps onto the visible one, and whether that can be trusted."""
 
-from typing import Any, NamedTuple
+from contextlib import suppress
 
 import numpy as np
 
 from uav_vehicle_detect.cameras.alignment import Verdict, check_alignment
-from uav_vehicle_detect.cameras.rig import Rig, Size, rig_from_camera_infos, size_of
+from uav_vehicle_detect.cameras.rig import Intrinsics, Rig, Size, rig_from_camera_infos, size_of
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.pipeline.frames import CAMERAS, THERMAL, VISIBLE, Cause
 from uav_vehicle_detect.pipeline.steady import Steady
 
 CHECK_PERIOD_S, CHECK_VOTES = 1.0, 2
 ADVICE = "run `uav-detect register` and pass its result as rig_file"
-
-
-class Intrinsics(NamedTuple):
-    k: Any  # The nine numbers of a CameraInfo.
-    size: Size
 
 
 class Lineup:
@@ -38,7 +33,14 @@ class Lineup:
         if self._intrinsics.get(camera) != intrinsics:
             self._intrinsics[camera] = intrinsics
             if len(known := self._intrinsics) == len(CAMERAS):
-                self._info_rig = rig_from_camera_infos(*known[VISIBLE], *known[THERMAL])
+                seen, felt = known[VISIBLE], known[THERMAL]
+                self._info_rig = rig_from_camera_infos(seen.k, seen.size, felt.k, felt.size)
+
+    def known_mapping(self, visible_size: Size, thermal_size: Size) -> np.ndarray | None:
+        """From thermal to visible pixels, unchecked. None where nothing gives it."""
+        with suppress(InputError):
+            return self._mapping(visible_size, thermal_size)
+        return None
 
     def homography(
         self, visible: np.ndarray, thermal: np.ndarray, time_s: float

@@ -10,12 +10,11 @@ from itertools import chain
 from pathlib import Path
 
 from uav_vehicle_detect.cameras.matching import Matcher, NearestMatcher
-from uav_vehicle_detect.cameras.rig import Rig, Size, load_rig
+from uav_vehicle_detect.cameras.rig import Intrinsics, Rig, Size, load_rig
 from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.inference.detector import Detector
 from uav_vehicle_detect.pipeline.frames import Frame, Job, Result, cameras_of
 from uav_vehicle_detect.pipeline.ledger import Drop, Events, Ledger
-from uav_vehicle_detect.pipeline.lineup import Intrinsics
 from uav_vehicle_detect.pipeline.processor import Outcome, Processor
 from uav_vehicle_detect.pipeline.scheduler import Scheduler
 from uav_vehicle_detect.pipeline.settings import AUTO, Settings

@@ -1,4 +1,4 @@
-"""Runs one job: decodes its frames, chooses among them, detects, and tags the weather."""
+"""Runs one job: decodes its frames, chooses among them, detects, tracks and tags the weather."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from uav_vehicle_detect.cameras.thermal import ThermalScaler
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.inference.detector import Detector
 from uav_vehicle_detect.inference.model import Stopwatch
+from uav_vehicle_detect.pipeline.following import Follower
 from uav_vehicle_detect.pipeline.frames import (
     OTHER,
     THERMAL,
@@ -48,6 +49,7 @@ class Processor:
         self.lookouts = {camera: Lookout(camera, settings) for camera in cameras}
         self.lineup = Lineup(rig, settings.check_alignment)
         self.sizes: dict[str, Size] = {}
+        self._follower = Follower(detector, settings, self.lineup)
 
     def process(self, job: Job) -> Outcome:
         watch = Stopwatch()
@@ -78,11 +80,13 @@ class Processor:
 
         found = self._detector.find(images.get(VISIBLE), images.get(THERMAL), homography)
         watch.lap("find")
+        camera = VISIBLE if VISIBLE in images else THERMAL
+        found = self._follower.follow(found, images[camera], job.arrivals[camera])
+        watch.lap("track")
         weather = self._tag(job, images)
         watch.lap("weather")
         stage_ms = watch.stage_ms | found.stage_ms
         del stage_ms["find"]  # The detector has timed its parts.
-        camera = VISIBLE if VISIBLE in images else THERMAL
         header = job.arrivals[camera].frame.header
         result = Result(header, images[camera], found, cause, weather, stage_ms)
         return Outcome(result, faults, advice)

@@ -16,7 +16,7 @@ from uav_vehicle_detect.inference.model import Model
 from uav_vehicle_detect.pipeline.figures import Figures, camera_figures, detector_figures
 from uav_vehicle_detect.pipeline.health import DETECTOR, Health, Level, judge
 from uav_vehicle_detect.pipeline.pipeline import Pipeline
-from uav_vehicle_detect.pipeline.settings import AUTO, RULES, Settings, check
+from uav_vehicle_detect.pipeline.settings import AUTO, RULES, Settings
 from uav_vehicle_detect.pipeline.status import Status
 from uav_vehicle_detect.ros.camera_input import MATCH_PERIOD_S
 from uav_vehicle_detect.ros.detecting import Detecting
@@ -43,7 +43,7 @@ class DetectorNode(SteadyLifecycleNode):
         self._reported: object = None
         self._outputs = Outputs(self)
         self._reporter = Reporter(self)
-        declare_settings(self)
+        declare_settings(self, Settings)
         self.add_on_set_parameters_callback(self._check_changes)
         # Under use_sim_time, the node's own clock stands still until someone publishes /clock.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
@@ -57,7 +57,7 @@ class DetectorNode(SteadyLifecycleNode):
         return self._failure or (self._active.failure if self._active else "")
 
     def autostart(self) -> None:
-        if not read_settings(self).autostart:
+        if not read_settings(self, Settings).autostart:
             return
         self.trigger_configure()
         if self._pipeline:
@@ -66,7 +66,7 @@ class DetectorNode(SteadyLifecycleNode):
             self._failure = self._configure_error or "could not activate"
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
-        settings = read_settings(self)
+        settings = read_settings(self, Settings)
         try:
             new_matcher = _matcher(settings)
             detector = Detector(**settings.detector_options())
@@ -161,7 +161,7 @@ class DetectorNode(SteadyLifecycleNode):
         try:
             for change in changes:
                 if change.name in RULES:
-                    check(change.name, change.value)
+                    RULES[change.name].check(change.name, change.value)
                     if self._pipeline:
                         raise InputError(f"deactivate and clean up before changing {change.name}")
         except InputError as error:

@@ -20,7 +20,7 @@ from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.messages.detections import read_detections
 from uav_vehicle_detect.messages.images import stamp_ns
 from uav_vehicle_detect.pipeline.frames import CAMERAS, THERMAL
-from uav_vehicle_detect.pipeline.settings import check
+from uav_vehicle_detect.pipeline.settings import RULES
 from uav_vehicle_detect.ros.camera_input import MATCH_PERIOD_S, CameraInput
 from uav_vehicle_detect.ros.outputs import LATCHED
 
@@ -34,7 +34,7 @@ class OverlayNode(Node):
     def __init__(self) -> None:
         super().__init__(NODE_NAME)
         transport = self.declare_parameter("transport", "raw").value
-        check("transport", transport)
+        RULES["transport"].check("transport", transport)
         self._bridge, self._scaler = _working_bridge(), ThermalScaler()
         self._classes: list[str] = []
         self._latest_ns = 0

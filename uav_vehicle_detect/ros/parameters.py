@@ -1,31 +1,37 @@
-"""The detector's settings as ROS parameters."""
+"""A node's settings as ROS parameters."""
 
 import difflib
 from dataclasses import fields
+from typing import Any, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.pipeline.settings import RULES, Settings, check
+from uav_vehicle_detect.parameters import rules_of
+
+Settings = TypeVar("Settings")
 
 
-def declare_settings(node: Node) -> None:
+def declare_settings(node: Node, kind: Any, read_only: bool = False) -> None:
     """Declare every parameter. Call it last: a given name that is still undeclared is refused."""
-    for setting in fields(Settings):
+    rules = rules_of(kind)
+    for setting in fields(kind):
         descriptor = ParameterDescriptor(
             description=setting.metadata["description"],
-            additional_constraints=RULES[setting.name].wording,
+            additional_constraints=rules[setting.name].wording,
             dynamic_typing=True,  # The rules check types, and allow 2 for 2.0 and "auto".
+            read_only=read_only,
         )
-        check(setting.name, node.declare_parameter(setting.name, setting.default, descriptor).value)
+        value = node.declare_parameter(setting.name, setting.default, descriptor).value
+        rules[setting.name].check(setting.name, value)
     # ROS ignores a misspelt name, and the aircraft would fly with the default.
     for name in node._parameter_overrides:
         if not node.has_parameter(name):
-            similar = difflib.get_close_matches(name, RULES, n=1)
-            advice = f"did you mean {similar[0]}?" if similar else f"known: {', '.join(RULES)}"
+            similar = difflib.get_close_matches(name, rules, n=1)
+            advice = f"did you mean {similar[0]}?" if similar else f"known: {', '.join(rules)}"
             raise InputError(f"unknown parameter {name}; {advice}")
 
 
-def read_settings(node: Node) -> Settings:
-    return Settings(**{name: node.get_parameter(name).value for name in RULES})
+def read_settings(node: Node, kind: type[Settings]) -> Settings:
+    return kind(**{name: node.get_parameter(name).value for name in rules_of(kind)})

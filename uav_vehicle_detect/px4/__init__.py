@@ -1,0 +1,1 @@
+"""The flight controller: poses from it, and status to its operator. Nothing here imports ROS."""
