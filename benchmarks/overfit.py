@@ -23,7 +23,7 @@ from uav_vehicle_detect.training.hardware import training_hardware
 from uav_vehicle_detect.training.learner import Learner
 from uav_vehicle_detect.training.optimisers import learning_rate
 from uav_vehicle_detect.training.pool import Source
-from uav_vehicle_detect.training.recipes import RECIPES
+from uav_vehicle_detect.training.recipes import FAST, RECIPES
 
 CROPS, SIDE, IMAGES = 8, 96, 40
 
@@ -43,13 +43,15 @@ def ap50(network: Network, batch: Batch, classes: tuple[str, ...]) -> float:
     return score(truths, found)["ap50"]
 
 
-def main(model: str, data: Path, steps: int = 100, rate: float = 1e-3) -> None:
+def main(model: str, data: Path, steps: int = 150, rate: float = 1e-3) -> None:
     config, dataset = CONFIGS[model], open_dataset(data, "train")
-    dataset = dataclasses.replace(dataset, images=dataset.images[:: 1 + len(dataset.images) // IMAGES])
+    dataset = dataclasses.replace(
+        dataset, images=dataset.images[:: 1 + len(dataset.images) // IMAGES]
+    )
     # The paper's loss, with AdamW: its SGD needs far more steps than a demonstration has.
     recipe = RECIPES[config.FAMILY]["paper"]
     recipe = dataclasses.replace(recipe, optimiser="adamw", learning_rate=rate, warm_up=0.1)
-    source = Source(dataset, dataset.classes, recipe.input_size, config.CAMERAS, memory_bytes=0)
+    source = Source(dataset, dataset.classes, FAST.input_size, config.CAMERAS, memory_bytes=0)
     cropper = Cropper((SIDE, SIDE), zoom=(1, 1), mosaic=0, aimed=1, turned=0)
     torch.manual_seed(0)
     with training_hardware("auto") as hardware:

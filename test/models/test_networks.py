@@ -75,4 +75,9 @@ def test_a_mixed_batch_gives_each_view_what_it_would_get_alone(scrambled):
 def test_a_faint_vehicle_is_a_candidate_beside_a_clear_ones_many_cells():
     logits = torch.full((1, 1, 8, 8), -9.0)
     logits[..., 1:4, 1:4], logits[..., 2, 2], logits[..., 6, 6] = 0.5, 2.0, -1.0
-    assert candidate_cells(logits, one_in=32).tolist() == [[2 * 8 + 2, 6 * 8 + 6]]
+    assert candidate_cells(logits, one_in=32, least=1).tolist() == [[2 * 8 + 2, 6 * 8 + 6]]
+
+
+@pytest.mark.parametrize(("side", "count"), [(8, 64), (32, 320), (128, 1024)])
+def test_a_small_image_has_candidates_enough_for_a_full_car_park(side, count):
+    assert candidate_cells(torch.randn(1, 2, side, side), 16, least=320).shape == (1, count)

@@ -12,6 +12,7 @@ from uav_vehicle_detect.models.amsrdet.network import AMSRDet
 from uav_vehicle_detect.models.catalogue import Config
 from uav_vehicle_detect.models.danet.network import DANet
 from uav_vehicle_detect.models.inputs import blank_inputs
+from uav_vehicle_detect.models.layers import folded
 from uav_vehicle_detect.models.weights import Weights
 
 COUNTED_SIDE = 640
@@ -45,6 +46,6 @@ def count_gflops(network: Network) -> float:
     """Every convolution and matrix product, with every stream, at two operations a multiply-add."""
     mode = Mode.FUSED if "thermal" in network.config.CAMERAS else Mode.VISIBLE
     inputs = blank_inputs(mode, (COUNTED_SIDE, COUNTED_SIDE))
-    with torch.no_grad(), FlopCounterMode(display=False) as counter:
-        network.eval()(**{name: torch.from_numpy(array) for name, array in inputs.items()})
+    with FlopCounterMode(display=False) as counter:
+        folded(network)(**{name: torch.from_numpy(array) for name, array in inputs.items()})
     return counter.get_total_flops() / 1e9

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from uav_vehicle_detect.models.boxes import TINY, complete_overlap, overlap
 from uav_vehicle_detect.models.cells import cell_centres
-from uav_vehicle_detect.models.dense import DenseNetwork, Level
+from uav_vehicle_detect.models.dense import FIRST_BIN, DenseNetwork, Level
 from uav_vehicle_detect.training.assignment import assign, cells_inside
 from uav_vehicle_detect.training.batches import Batch
 
@@ -67,7 +67,7 @@ def dense_loss(
     truth, centres, strides = batch.corners[boxes], anchors[:, :2], anchors[:, 2:]
     distances = torch.cat([centres - truth[:, :2], truth[:, 2:] - centres], 1) / strides
     misfit = (quality * (1 - complete_overlap(corners, truth))).sum()
-    spread = (quality * distribution_loss(side_logits, distances)).sum()
+    spread = (quality * distribution_loss(side_logits, distances - FIRST_BIN)).sum()
     total = quality.sum().clamp(min=LEAST_QUALITY_PER_CELL * ignored.numel())
     return {
         "class": class_weight * classes / total,

@@ -17,8 +17,8 @@ from uav_vehicle_detect.models.danet.config import DANetConfig
 from uav_vehicle_detect.models.danet.daah import DAAH
 from uav_vehicle_detect.models.dense import DenseNetwork, Level, candidate_cells, unit_range
 
-# A small image has no room for all the queries.
-LEAST_CELLS_PER_QUERY = 12
+# A training crop has few vehicles, and fewer queries are quicker to match.
+CELLS_PER_TRAINING_QUERY = 12
 
 
 class Decoded(NamedTuple):
@@ -88,7 +88,8 @@ class AMSRDet(DenseNetwork):
         memory = memory.reshape(features.shape[0], -1, *features.shape[2:])
         # The selection has a dense loss of its own, which one-to-one matching would contradict.
         with torch.no_grad():
-            cells = candidate_cells(selection.class_logits, LEAST_CELLS_PER_QUERY, QUERIES)
+            one_in = CELLS_PER_TRAINING_QUERY if self.training else 1
+            cells = candidate_cells(selection.class_logits, one_in, least=1, most=QUERIES)
             logits = at_cells(selection.class_logits, cells).float()
             selected = Prediction(self.boxes(selection, cells)[0], logits)
         return Decoded(selection, self.decoder(at_cells(memory, cells), memory, selected))

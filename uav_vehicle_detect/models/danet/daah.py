@@ -26,7 +26,7 @@ def classifier(width: int, classes: int) -> nn.Conv2d:
 def regressor(width: int, bins: int) -> nn.Linear:
     layer = nn.Linear(width, 4 * bins)
     # Start from boxes a few cells wide: vehicles seen from the air are small.
-    layer.bias = nn.Parameter(-0.5 * torch.arange(bins).repeat(4))
+    layer.bias = nn.Parameter(-0.7 * (torch.arange(bins) - 2).abs().repeat(4))
     return layer
 
 

@@ -11,6 +11,8 @@ from uav_vehicle_detect.models.danet.paper_body import PaperBody
 from uav_vehicle_detect.models.dense import DenseNetwork, Level, candidate_cells, unit_range
 
 CELLS_PER_CANDIDATE = 16
+# At stride 8. Each coarser level has a quarter of the cells, and of the candidates.
+LEAST_CANDIDATES = 320
 
 
 class DANet(DenseNetwork):
@@ -31,7 +33,8 @@ class DANet(DenseNetwork):
         """Candidates before suppression: corners (batch, K, 4) and scores (batch, K, classes)."""
         corners, logits = [], []
         for level in self.levels(visible):
-            cells = candidate_cells(level.class_logits, CELLS_PER_CANDIDATE)
+            least = LEAST_CANDIDATES // 4**level.number
+            cells = candidate_cells(level.class_logits, CELLS_PER_CANDIDATE, least)
             corners.append(self.boxes(level, cells)[0])
             logits.append(at_cells(level.class_logits, cells))
         return torch.cat(corners, 1), torch.cat(logits, 1).float().sigmoid()
