@@ -61,6 +61,7 @@ setup(
         "console_scripts": [
             f"uav-detect = {NAME}.cli.main:main",
             f"detector_node = {NAME}.ros.detector_main:main",
+            f"locator_node = {NAME}.ros.locator_main:main",
             f"overlay_node = {NAME}.ros.overlay_main:main",
             f"simulated_cameras = {NAME}.ros.demo.cameras_main:main",
         ]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from uav_vehicle_detect.errors import InputError
 
@@ -34,3 +35,20 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def require_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists already: name a new or empty folder")
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """A folder to create and fill, which becomes `folder` once the block has succeeded."""
+    require_vacant(folder)
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(".partial", ".", folder.parent) as scratch:
+        partial = Path(scratch, folder.name)  # The name stays, because bags name their files by it.
+        yield partial
+        partial.replace(folder)

@@ -22,7 +22,11 @@ from uav_vehicle_detect.errors import InputError
 EXTRAS = {
     "faster_coco_eval": "evaluate",
     "huggingface_hub": "train",
+    "jinja2": "evaluate",
     "matplotlib": "evaluate",
+    "rosbags": "evaluate",
+    "apsw": "evaluate",
+    "zstandard": "evaluate",
     "scipy": "train",
     "onnxruntime": "export",
 }

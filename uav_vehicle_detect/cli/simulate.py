@@ -1,19 +1,53 @@
 """uav-detect simulate"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from uav_vehicle_detect.cli import options
+from uav_vehicle_detect.errors import InputError
+
+
+def _for(panel: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel)
+
 
 def simulate(
-    dataset: Annotated[Path, typer.Option(help="An empty folder for a paired YOLO set.")],
-    flights: Annotated[int, typer.Option(help="How many different scenes.")] = 40,
-    frames: Annotated[int, typer.Option(help="Frames from each flight.")] = 3,
-    seed: Annotated[int, typer.Option(help="The first flight's. The demo flies seed 0.")] = 1000,
+    output: Annotated[Path | None, _for("Bag", "A new folder for an MCAP bag.")] = None,
+    seconds: Annotated[float, _for("Bag", "The flight's length.")] = 10.0,
+    rate: Annotated[float, _for("Bag", "Frames a second.")] = 10.0,
+    weather: Annotated[
+        list[str] | None, _for("Bag", "clear or a condition. Repeat it for several in turn.")
+    ] = None,
+    severity: Annotated[float, _for("Bag", "The weather's, from 0 to 1.")] = 0.6,
+    night: Annotated[float, _for("Bag", "From 0, day, to 1, black.")] = 0.0,
+    fault: Annotated[
+        list[str] | None,
+        _for("Bag", "visible_ or thermal_, then silent, frozen, covered, corrupt or clock."),
+    ] = None,
+    compressed: Annotated[bool, _for("Bag", "Record JPEG and PNG.", "--compressed")] = False,
+    dataset: Annotated[Path | None, _for("Set", "An empty folder for a paired YOLO set.")] = None,
+    flights: Annotated[int, _for("Set", "How many different scenes.")] = 40,
+    frames: Annotated[int, _for("Set", "Frames from each flight.")] = 3,
+    seed: Annotated[
+        int | None, typer.Option(help="The first scene.", show_default="0, or 1000 for a set")
+    ] = None,
 ) -> None:
-    """Write labelled visible and thermal pairs of simulated flights, half of them at night."""
-    from uav_vehicle_detect.simulation.dataset import write_dataset
+    """Write a labelled two-camera flight as a bag, or many flights as a data set."""
+    if dataset and not output:
+        from uav_vehicle_detect.simulation.dataset import write_dataset
 
-    path = write_dataset(dataset, flights=flights, frames_per_flight=frames, first_seed=seed)
-    typer.echo(f"Wrote {path}.")
+        first = 1000 if seed is None else seed
+        path = write_dataset(dataset, flights=flights, frames_per_flight=frames, first_seed=first)
+        typer.echo(f"Wrote {path}.")
+    elif output and not dataset:
+        from uav_vehicle_detect.simulation.bag import CLEAR, Script, write_bag
+        from uav_vehicle_detect.simulation.flight import Flight
+
+        script = Script(seconds, rate, weather or [CLEAR], severity, fault or [], compressed)
+        flight = Flight(seed or 0, night=night)
+        write_bag(output, flight, script, lambda indices: options.track(indices, "Flying"))
+        typer.echo(f"Wrote {output}: {script.frames} labelled frames.")
+    else:
+        raise InputError("give either --output for a bag or --dataset for a data set")
