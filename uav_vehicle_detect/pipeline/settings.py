@@ -1,5 +1,6 @@
 """The detector's parameters."""
 
+import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
