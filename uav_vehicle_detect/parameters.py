@@ -1,6 +1,7 @@
 """One declaration of a parameter, in a dataclass, gives its default, check and description."""
 
-from collections.abc import Callable
+import difflib
+from collections.abc import Callable, Collection
 from dataclasses import field, fields
 from typing import Any, NamedTuple
 
@@ -54,3 +55,9 @@ def parameter(default: Any, rule: Rule, description: str) -> Any:
 
 def rules_of(settings: Any) -> dict[str, Rule]:
     return {setting.name: setting.metadata["rule"] for setting in fields(settings)}
+
+
+def unknown_parameter(name: str, known: Collection[str]) -> InputError:
+    similar = difflib.get_close_matches(name, known, n=1)
+    advice = f"did you mean {similar[0]}?" if similar else f"known: {', '.join(known)}"
+    return InputError(f"unknown parameter {name}; {advice}")

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +16,20 @@ HIT_UAV_NAMES = {"car": "car", "othervehicle": "other vehicle", "dontcare": IGNO
 HIT_UAV_COVERS = {"car": ("van",), "other vehicle": ("van", "truck", "bus", "freight car")}
 HIT_UAV_TERMS = "HIT-UAV, Suo et al. 2023: CC BY 4.0"
 
+FindImage = Callable[[Path, str], Path]
 
-def read_coco(path: Path) -> Dataset:
+
+def read_coco(path: Path, find: FindImage | None = None) -> Dataset:
     text = read_text(path)
     try:
-        return parse(json.loads(text), path)
+        return parse(json.loads(text), path, find or find_image)
     except KeyError as error:
         raise InputError(f"{path} is not COCO JSON: it lacks the key or id {error}") from error
     except (TypeError, AttributeError, ValueError) as error:
         raise InputError(f"{path}: {error}") from error
 
 
-def parse(document: dict[str, Any], path: Path) -> Dataset:
+def parse(document: dict[str, Any], path: Path, find: FindImage) -> Dataset:
     categories = {entry["id"]: class_name(entry["name"]) for entry in document["categories"]}
     is_hit_uav = set(categories.values()) == HIT_UAV_CATEGORIES
     ours = HIT_UAV_NAMES if is_hit_uav else {name: name for name in categories.values()}
@@ -48,7 +51,7 @@ def parse(document: dict[str, Any], path: Path) -> Dataset:
             boxes[file].append(box)
     images = []
     for file in files.values():
-        image = find_image(path, file)
+        image = find(path, file)
         visible, thermal = (None, image) if is_hit_uav else (image, None)
         images.append(LabelledImage(visible, thermal, names[file], boxes[file]))
     if is_hit_uav:

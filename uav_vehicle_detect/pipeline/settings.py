@@ -1,6 +1,5 @@
 """The detector's parameters."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

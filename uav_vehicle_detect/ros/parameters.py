@@ -1,14 +1,12 @@
 """A node's settings as ROS parameters."""
 
-import difflib
 from dataclasses import fields
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
-from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.parameters import rules_of
+from uav_vehicle_detect.parameters import rules_of, unknown_parameter
 
 Settings = TypeVar("Settings")
 
@@ -28,9 +26,7 @@ def declare_settings(node: Node, kind: Any, read_only: bool = False) -> None:
     # ROS ignores a misspelt name, and the aircraft would fly with the default.
     for name in node._parameter_overrides:
         if not node.has_parameter(name):
-            similar = difflib.get_close_matches(name, rules, n=1)
-            advice = f"did you mean {similar[0]}?" if similar else f"known: {', '.join(rules)}"
-            raise InputError(f"unknown parameter {name}; {advice}")
+            raise unknown_parameter(name, rules)
 
 
 def read_settings(node: Node, kind: type[Settings]) -> Settings:

@@ -40,15 +40,19 @@ def write_dataset(folder: Path, *, flights: int, frames_per_flight: int, first_s
             for index in range(frames_per_flight):
                 frame = flight.frame(index * _FRAME_INTERVAL_S)
                 stem, offset = f"{seed:06d}_{index:04d}", flight.thermal_offset_px
-                _write(folder / "visible", f"{stem}.jpg", frame.visible, frame.truth, (0, 0))
-                _write(folder / "thermal", f"{stem}.png", frame.thermal, frame.truth, offset)
+                write_labelled(
+                    folder / "visible", f"{stem}.jpg", frame.visible, frame.truth, (0, 0)
+                )
+                write_labelled(
+                    folder / "thermal", f"{stem}.png", frame.thermal, frame.truth, offset
+                )
         description.write_text(f"train: images\nnames: [{', '.join(CLASSES)}]\n")
     except OSError as error:
         raise InputError(f"Cannot write a data set to {folder}: {error.strerror}.") from error
     return description
 
 
-def _write(
+def write_labelled(
     folder: Path, name: str, image: np.ndarray, truth: Detections, offset_px: tuple[float, float]
 ) -> None:
     starts, size = truth.boxes[:, :2] + offset_px, image.shape[1::-1]
