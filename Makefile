@@ -33,7 +33,7 @@ $(BIN)/python:
 	$(PIP_INSTALL) --editable '.[train,evaluate,export,dev]'
 	touch $@
 
-.venv/.ros: scripts/ros-jazzy.txt uav_vehicle_detect/messages/definitions.py | .venv/.project
+.venv/.ros: scripts/ros-jazzy.txt $(wildcard uav_vehicle_detect/messages/*definitions.py) | .venv/.project
 ifeq ($(SOURCED_ROS),)
 	$(BIN)/python scripts/install_ros.py
 	touch $@

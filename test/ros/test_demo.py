@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 import cv2
+from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
 
 from uav_vehicle_detect.cameras.files import open_frames
+from uav_vehicle_detect.messages.images import stamp_ns
 from uav_vehicle_detect.ros.demo.private_graph import isolate_process
 
 
@@ -62,9 +64,14 @@ def test_the_demo_leaves_the_users_domain_and_discovery_server(monkeypatch):
     assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
 
 
-def test_the_simulated_cameras_publish_both_images_under_one_stamp(start_node):
+def test_the_simulated_cameras_publish_both_images_and_the_pose_under_one_stamp(start_node):
     with start_node(executable="demo.cameras") as probe:
         seen, felt = (probe.listen(Image, f"{name}/image_raw") for name in ("visible", "thermal"))
-        probe.wait(lambda: any(a.header.stamp == b.header.stamp for a in seen for b in felt))
+        poses = probe.listen(Odometry, "odometry")
+        probe.wait(
+            lambda: set.intersection(
+                *({stamp_ns(m.header) for m in each} for each in (seen, felt, poses))
+            )
+        )
     assert (seen[0].encoding, felt[0].encoding) == ("bgr8", "mono16")
     assert probe.exit_status() == 0

@@ -7,6 +7,7 @@ from rclpy.node import Node
 
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.pipeline.settings import Settings
+from uav_vehicle_detect.px4.settings import NodeSettings
 from uav_vehicle_detect.ros.demo.private_graph import private_node
 from uav_vehicle_detect.ros.parameters import declare_settings, read_settings
 
@@ -34,11 +35,17 @@ def test_the_parameter_file_lists_every_parameter_at_its_default(settings_from):
     assert settings_from("--params-file", PARAMS_FILE) == Settings()
 
 
-def test_the_manual_lists_every_parameter_with_its_default():
-    manual = (ROOT / "docs" / "node.md").read_text()
-    for name, default in asdict(Settings()).items():
+@pytest.mark.parametrize(("page", "kind"), [("node.md", Settings), ("px4.md", NodeSettings)])
+def test_the_manual_lists_every_parameter_with_its_default(page, kind):
+    manual = (ROOT / "docs" / page).read_text()
+    for name, default in asdict(kind()).items():
         shown = str(default).lower() or '""'
         assert f"| `{name}` | `{shown}` |" in manual
+
+
+def test_the_locators_file_lists_every_parameter_at_its_default():
+    listed = yaml.safe_load((ROOT / "config" / "locator.yaml").read_text())
+    assert listed["/**"]["ros__parameters"] == asdict(NodeSettings())
 
 
 def test_a_whole_number_serves_where_a_fraction_is_expected(settings_from):

@@ -171,6 +171,10 @@ def load_rig(path: Path) -> Rig:
         raise InputError(f"cannot use the rig file {path}: {error}") from error
 
 
+def load_optional_rig(rig_file: str) -> Rig:
+    return load_rig(Path(rig_file).expanduser()) if rig_file else Rig()
+
+
 def save_rig(path: Path, rig: Rig) -> None:
     entries = {"version": VERSION} | {k: v for k, v in asdict(rig).items() if v is not None}
     with atomic_path(Path(path)) as partial:

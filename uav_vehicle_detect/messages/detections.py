@@ -61,13 +61,19 @@ def read_detections(message: Any, classes: Sequence[str]) -> Detections:
         for box in (entry.bbox for entry in message.detections)
     ]
     centres, sizes = np.hsplit(np.array(boxes, np.float32).reshape(-1, 4), 2)
-    best = [entry.results[0].hypothesis for entry in message.detections]
+    best = list(map(best_hypothesis, message.detections))
     return Detections(
         boxes=np.hstack([centres - sizes / 2, sizes]),
-        scores=np.array([hypothesis.score for hypothesis in best], np.float32),
-        class_indices=np.array([classes.index(hypothesis.class_id) for hypothesis in best], int),
+        scores=np.array([score for _, score in best], np.float32),
+        class_indices=np.array([classes.index(name) for name, _ in best], int),
         classes=tuple(classes),
     )
+
+
+def best_hypothesis(detection: Any) -> tuple[str, float]:
+    """Its class and score. Other detectors may give several, or none."""
+    guesses = ((each.hypothesis.class_id, each.hypothesis.score) for each in detection.results)
+    return max(guesses, key=lambda guess: guess[1], default=("unknown", 0.0))
 
 
 def label_info(types: MessageTypes, header: Any, classes: Sequence[str], threshold: float) -> Any:

@@ -1,8 +1,9 @@
 """Pose sources' messages as the locator's samples. Each reader gives none where it finds none."""
 
 import math
+import posixpath
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -16,7 +17,7 @@ from uav_vehicle_detect.px4.conversions import (
     pose_sigmas,
 )
 from uav_vehicle_detect.tracking.frames import from_quaternion
-from uav_vehicle_detect.tracking.samples import Gimbal, NoPose, Range, Sample
+from uav_vehicle_detect.tracking.samples import Gimbal, GimbalFrame, NoPose, Range, Sample
 
 Reader = Callable[[Any], Sequence[Sample]]
 
@@ -47,9 +48,7 @@ def read_range(message: Any) -> Sequence[Sample]:
     return [Range(_stamp_s(message), float(message.range))] if is_echo else []
 
 
-def read_gimbal(
-    message: Any, relative_to: Literal["heading", "earth", "body"] = "heading"
-) -> Sequence[Sample]:
+def read_gimbal(message: Any, relative_to: GimbalFrame = "heading") -> Sequence[Sample]:
     turn = _rotation(message.quaternion)
     return [] if turn is None else [Gimbal(_stamp_s(message), turn, relative_to)]
 
@@ -107,7 +106,7 @@ PX4_TOPICS: dict[str, tuple[str, Reader]] = {
 
 def px4_topic(namespace: str, name: str, message_type: Any) -> str:
     version = getattr(message_type, "MESSAGE_VERSION", 0)
-    return f"{namespace.rstrip('/')}/fmu/out/{name}" + (f"_v{version}" if version else "")
+    return posixpath.join(namespace, "fmu/out", name) + (f"_v{version}" if version else "")
 
 
 def _stamp_s(message: Any) -> float:

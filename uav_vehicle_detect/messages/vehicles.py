@@ -5,7 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from uav_vehicle_detect.messages.detections import MessageTypes, pose_message, read_detections
+from uav_vehicle_detect.messages.detections import (
+    MessageTypes,
+    best_hypothesis,
+    pose_message,
+    read_detections,
+)
 from uav_vehicle_detect.messages.images import stamp_ns
 from uav_vehicle_detect.tracking.locator import Located, Sighting
 
@@ -16,14 +21,9 @@ HEIGHT_M = 1.5  # Not measured: it only makes the box visible.
 def read_sighting(message: Any) -> Sighting:
     """From a Detection2DArray."""
     header, entries = message.header, message.detections
-    classes = sorted({entry.results[0].hypothesis.class_id for entry in entries})
+    classes = sorted({best_hypothesis(entry)[0] for entry in entries})
     found, ids = read_detections(message, classes), [entry.id for entry in entries]
     return Sighting(header, stamp_ns(header) / 1e9, header.frame_id, found, ids)
-
-
-def map_header(types: MessageTypes, located: Located) -> Any:
-    stamp = located.sighting.header.stamp
-    return types["std_msgs/msg/Header"](stamp=stamp, frame_id=located.pose.frame_id)
 
 
 def vehicle_array(types: MessageTypes, located: Located) -> Any:
@@ -39,7 +39,8 @@ def vehicle_array(types: MessageTypes, located: Located) -> Any:
         )
     )
     unsure, vector = (types[f"geometry_msgs/msg/{n}"] for n in ("PoseWithCovariance", "Vector3"))
-    header = map_header(types, located)
+    stamp, frame_id = located.sighting.header.stamp, located.pose.frame_id
+    header = types["std_msgs/msg/Header"](stamp=stamp, frame_id=frame_id)
     covariances = np.tile(np.eye(6) * UNKNOWN_ANGLE_VARIANCE, (len(located.ids), 1, 1))
     covariances[:, :3, :3] = located.covariances
     entries = [

@@ -7,10 +7,9 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain
-from pathlib import Path
 
 from uav_vehicle_detect.cameras.matching import Matcher, NearestMatcher
-from uav_vehicle_detect.cameras.rig import Intrinsics, Rig, Size, load_rig
+from uav_vehicle_detect.cameras.rig import Intrinsics, Size, load_optional_rig
 from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.inference.detector import Detector
 from uav_vehicle_detect.pipeline.frames import Frame, Job, Result, cameras_of
@@ -41,7 +40,7 @@ class Pipeline:
         self._deliver, self._clock, self._every_job = deliver, clock, every_job
         self.cameras = settings.cameras_for(detector.cameras)
         self.modes = [mode for mode in Mode if set(cameras_of(mode)) <= set(self.cameras)]
-        rig = load_rig(Path(settings.rig_file).expanduser()) if settings.rig_file else Rig()
+        rig = load_optional_rig(settings.rig_file)
         offset_s = rig.time_offset_s if settings.time_offset == AUTO else settings.time_offset
         self._scheduler = Scheduler(
             self.cameras, settings, float(offset_s), new_matcher, self._drop

@@ -1,13 +1,13 @@
 """PX4's and MAVLink's fields as the locator's samples. Both speak north-east-down."""
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from uav_vehicle_detect.tracking.frames import enu_attitude, enu_position, flu_turn, from_quaternion
-from uav_vehicle_detect.tracking.samples import Fix, Gimbal, NoPose, Pose, Sigmas
+from uav_vehicle_detect.tracking.samples import Datum, Fix, Gimbal, NoPose, Pose, Sigmas
 
 # GIMBAL_DEVICE_FLAGS
 YAW_LOCK, YAW_IN_VEHICLE_FRAME, YAW_IN_EARTH_FRAME = 16, 32, 64
@@ -40,7 +40,7 @@ def checked_fix(
     latitude_deg: float,
     longitude_deg: float,
     altitude_m: float,
-    datum: Literal["ellipsoid", "mean_sea_level"],
+    datum: Datum,
     sigma_m: float = 0.0,
 ) -> list[Fix]:
     """Nothing for what autopilots send before their first fix: zeros, or NaN."""

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from uav_vehicle_detect.pipeline.figures import Figures
-from uav_vehicle_detect.pipeline.health import DETECTOR, Health, Level
+from uav_vehicle_detect.pipeline.health import Health, Level
 
 _REPEAT_LOG_S = 10.0
 
@@ -23,7 +23,10 @@ class Reporter:
         self._logged_s = -math.inf
 
     def report(self, healths: Mapping[str, Health], figures: Mapping[str, Figures]) -> None:
-        """One status for each part of the node, named `node: part` as REP 107 asks."""
+        """One status for each part of the node, named `node: part` as REP 107 asks.
+
+        The first part's is logged too.
+        """
         name = self._node.get_fully_qualified_name().lstrip("/")
         statuses = [
             DiagnosticStatus(
@@ -40,7 +43,8 @@ class Reporter:
         ]
         header = Header(stamp=self._node.get_clock().now().to_msg())
         self._publisher.publish(DiagnosticArray(header=header, status=statuses))
-        self._log(healths[DETECTOR], figures[DETECTOR].get("mode_reason"))
+        main = next(iter(healths))
+        self._log(healths[main], figures[main].get("mode_reason"))
 
     def _log(self, health: Health, mode_reason: object) -> None:
         """Log each change, and an error again now and then for as long as it lasts."""
@@ -57,3 +61,9 @@ class Reporter:
             logger.warning(health.message)
         else:
             logger.info(health.message)
+
+
+def read_status(status: DiagnosticStatus) -> tuple[Health, dict[str, str]]:
+    figures = {pair.key: pair.value for pair in status.values}
+    level = Level(min(status.level[0], Level.ERROR))
+    return Health(level, figures.get("state", ""), status.message), figures

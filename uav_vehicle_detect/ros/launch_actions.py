@@ -12,7 +12,9 @@ from launch_ros.substitutions import FindPackageShare
 
 from uav_vehicle_detect.ros.launch_arguments import (
     declared_arguments,
+    locator_sources,
     parameter_sources,
+    pose_remappings,
     remappings,
 )
 
@@ -28,19 +30,23 @@ def detector_launch(cameras: Sequence[str], simulated: bool = False) -> LaunchDe
             Node,
             package=PACKAGE,
             namespace=arguments["namespace"] or None,
-            remappings=remappings(arguments, cameras),
+            remappings=remappings(arguments, cameras) + pose_remappings(arguments),
             output="screen",
         )
-        detector = node(
-            executable="detector_node", parameters=parameter_sources(arguments, cameras)
-        )
-        if not simulated:
-            return [detector]
-        large_frames = {"FASTRTPS_DEFAULT_PROFILES_FILE": _config("fastdds.xml")}
-        return [detector, node(executable="simulated_cameras", additional_env=large_frames)]
+        actions = [
+            node(executable="detector_node", parameters=parameter_sources(arguments, cameras))
+        ]
+        if parameters := locator_sources(arguments, simulated):
+            actions.append(node(executable="locator_node", parameters=parameters))
+        if simulated:
+            large_frames = {"FASTRTPS_DEFAULT_PROFILES_FILE": _config("fastdds.xml")}
+            actions.append(node(executable="simulated_cameras", additional_env=large_frames))
+        return actions
 
-    params_file = _config("detector.yaml")
-    arguments = declared_arguments(cameras) | {"params_file": (params_file, "The parameter file")}
+    arguments = declared_arguments(cameras) | {
+        "params_file": (_config("detector.yaml"), "The detector's parameter file"),
+        "locator_params_file": (_config("locator.yaml"), "The locator's parameter file"),
+    }
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in arguments.items()

@@ -18,12 +18,14 @@ from uav_vehicle_detect.tracking.withheld import WithheldError
 LONGEST_LATENCY_S = 5.0  # Stamps farther apart than this are taken to be on two clocks.
 SILENT_S = 1.5
 SETTLING_S = 0.5  # After a reset.
-FIX_LIFE_S, RANGE_LIFE_S = 5.0, 1.0
+FIX_LIFE_S = RANGE_LIFE_S = 5.0
+RANGES_TRIED = 5
 # Odometry has no reset counter, so a step that no aircraft could make counts as a reset.
 JUMP_M, FASTEST_M_S = 5.0, 60.0
 JUMP_RAD, FASTEST_RAD_S = math.radians(20), math.radians(400)
 SWAY_RAD_S2 = 0.5  # The angular acceleration that goes unseen between two poses.
 RATE_SPAN_S = 0.2
+NO_MOUNT = "no_mount", "no mount is declared: set mount to nadir, fixed or gimbal"
 STEEPEST_RANGE = math.cos(math.radians(30))
 
 
@@ -83,7 +85,7 @@ class Aircraft:
 
     def viewpoint(self, time_s: float, now_s: float) -> Viewpoint:
         if not self.mount:
-            raise WithheldError("no_mount", "no mount is declared: set mount, to nadir for one")
+            raise WithheldError(*NO_MOUNT)
         if lapses := self._lapses.between(time_s - SETTLING_S, time_s + SETTLING_S):
             raise WithheldError("invalid_pose", lapses[-1].why)
         if not (latest := self.poses.latest):
@@ -105,7 +107,9 @@ class Aircraft:
         return np.zeros(3), np.zeros(3)
 
     def measured_ground_z(self, time_s: float) -> float | None:
-        for reading in reversed(self._ranges.between(time_s - RANGE_LIFE_S, time_s)):
+        """From the newest reading, or from an older one while the aircraft banks steeply."""
+        readings = self._ranges.between(time_s - RANGE_LIFE_S, time_s)
+        for reading in readings[:: -1 - len(readings) // RANGES_TRIED]:
             if pose := self._pose_since_reset(reading.time_s, time_s):
                 upright = 1.0 if reading.is_vertical else pose.attitude.as_matrix()[2, 2]
                 if upright > STEEPEST_RANGE:

@@ -9,6 +9,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+Datum = Literal["ellipsoid", "mean_sea_level"]
+# `heading` is a level frame that turns with the aircraft's nose.
+GimbalFrame = Literal["heading", "earth", "body"]
+
 
 class Sigmas(NamedTuple):
     """A pose's standard deviations. 0 is unknown."""
@@ -41,15 +45,14 @@ class Fix(NamedTuple):
     latitude_deg: float
     longitude_deg: float
     altitude_m: float
-    datum: Literal["ellipsoid", "mean_sea_level"]
+    datum: Datum
     sigma_m: float = 0.0
 
 
 class Gimbal(NamedTuple):
     time_s: float
     attitude: Rotation  # Of a camera that looks forward.
-    # `heading` is a level frame that turns with the aircraft's nose.
-    relative_to: Literal["heading", "earth", "body"]
+    relative_to: GimbalFrame
 
 
 class Range(NamedTuple):

@@ -16,10 +16,9 @@ LONGEST_GAP_S = 2.0
 # Standard deviations in vehicle sizes, so that the tracker works at any scale and in any unit.
 CENTRE_NOISE = 0.12
 FIRST_SPEED = 3.0  # A second. A car's size is about 3 m.
-SPEED_CHANGE = 1.0  # In a second.
+SPEED_CHANGE = 0.7  # In a second.
 UNKNOWN_CAMERA_MOTION = 0.5
 SIZE_NOISE, CUT_SIZE_NOISE = 0.3, 1.0  # Of a side's logarithm.
-CUT_CENTRE_NOISE = 0.25
 SIZE_MEMORY = 0.5
 # What a perfect match gains over starting a new track, as a log-likelihood.
 MATCH_GAIN = 8.0
@@ -126,7 +125,7 @@ class Tracker:
     ) -> np.ndarray:
         """Update the matched tracks and start the others. Returns every detection's track."""
         areas, new = sides.prod(axis=1), rows < 0
-        noise = np.where(cut.any(axis=1), CUT_CENTRE_NOISE, CENTRE_NOISE) ** 2 * areas
+        noise = CENTRE_NOISE**2 * areas
         old, count = rows[~new], int(new.sum())
         self._states[old] = kalman.correct(self._states[old], centres[~new], noise[~new])
         self._sides[old] = SIZE_MEMORY * self._sides[old] + (1 - SIZE_MEMORY) * sides[~new]

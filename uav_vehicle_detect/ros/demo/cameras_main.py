@@ -1,4 +1,4 @@
-"""The `simulated_cameras` executable: a flight from day into night, over and over."""
+"""The `simulated_cameras` executable: a flight and its pose, from day into night, over and over."""
 
 import sys
 from itertools import cycle
@@ -20,12 +20,20 @@ def _make_node() -> Any:
     from uav_vehicle_detect.pipeline.frames import CAMERAS
     from uav_vehicle_detect.ros.demo.camera import Cameras
     from uav_vehicle_detect.ros.demo.footage import SIMULATED_RATE_HZ, simulated_shots
+    from uav_vehicle_detect.ros.demo.telemetry import Telemetry
+    from uav_vehicle_detect.simulation.flight import Flight
 
     node = Node(NODE_NAME)
-    cameras = Cameras(node, CAMERAS)
+    cameras, telemetry, flight = Cameras(node, CAMERAS), Telemetry(node, CAMERAS), Flight(SEED)
     # Drawn as they are first needed, and kept by `cycle`.
-    shots = cycle(shot for shot, _, _ in simulated_shots(SEED, FRAMES, CAMERAS))
-    node.create_timer(1 / SIMULATED_RATE_HZ, lambda: cameras.publish(next(shots)))
+    shots = cycle(enumerate(shot for shot, _, _ in simulated_shots(SEED, FRAMES, CAMERAS)))
+
+    def publish() -> None:
+        index, shot = next(shots)
+        camera = flight.path.camera(index / SIMULATED_RATE_HZ, flight.size)
+        telemetry.publish(camera, cameras.publish(shot))
+
+    node.create_timer(1 / SIMULATED_RATE_HZ, publish)
     return node
 
 

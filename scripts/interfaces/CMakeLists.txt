@@ -1,6 +1,6 @@
-# install_ros.py copies this folder and writes msg/ beside it.
+# install_ros.py copies this folder, fills in the name and writes msg/ beside it.
 cmake_minimum_required(VERSION 3.20)
-project(vision_msgs)
+project(@NAME@)
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
@@ -8,5 +8,5 @@ find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 file(GLOB messages RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} msg/*.msg)
-rosidl_generate_interfaces(vision_msgs ${messages} DEPENDENCIES geometry_msgs std_msgs)
+rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES geometry_msgs std_msgs)
 ament_package()

@@ -1,8 +1,8 @@
 <?xml version="1.0"?>
 <package format="3">
-  <name>vision_msgs</name>
-  <version>4.1.1</version>
-  <description>The vision_msgs interfaces, generated from their field lists</description>
+  <name>@NAME@</name>
+  <version>@VERSION@</version>
+  <description>Interfaces, generated from their field lists</description>
   <maintainer email="maintainers@example.com">uav_vehicle_detect maintainers</maintainer>
   <license>Apache-2.0</license>
   <buildtool_depend>ament_cmake</buildtool_depend>
