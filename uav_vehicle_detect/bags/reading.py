@@ -51,7 +51,8 @@ class Bag(ExitStack):
         self, topics: Iterable[Topic], times_ns: Collection[int] | None = None
     ) -> Iterator[Record]:
         """In CDR, as recorded. With `times_ns`, only those that were logged then."""
-        chosen = set(topics)
+        wanted = set(topics)
+        chosen = {topic: topic for topic in self.counts if topic in wanted}  # ROS 2 definitions
         for part in self._parts:
             for topic, logged_ns, data in part.records(chosen, times_ns):
                 try:
@@ -62,7 +63,7 @@ class Bag(ExitStack):
                 except (SerdeError, KeyError, zstandard.ZstdError):
                     self._skip(topic)
                 else:
-                    yield Record(topic, logged_ns, data)
+                    yield Record(chosen[topic], logged_ns, data)
 
     def messages(
         self, topics: Iterable[Topic], times_ns: Collection[int] | None = None

@@ -36,10 +36,11 @@ class Camera:
 
     @property
     def kind(self) -> str:
+        name = self.topic.name
         if self.is_deep_grey:
-            is_named_visible = _says(self.topic, VISIBLE) and not _says(self.topic, THERMAL)
+            is_named_visible = says(name, VISIBLE) and not says(name, THERMAL)
             return VISIBLE if is_named_visible else THERMAL
-        return THERMAL if _says(self.topic, THERMAL) else VISIBLE
+        return THERMAL if says(name, THERMAL) else VISIBLE
 
 
 def find_cameras(
@@ -57,7 +58,7 @@ def find_cameras(
         raise InputError("--visible-topic and --thermal-topic name one camera")
     # image_transport offers one camera both ways, and the node's setting says which it took.
     images.sort(key=lambda topic: (topic.type == IMAGE) == (transport == "raw"))
-    distinct = {_base_name(topic): topic for topic in images if not _says(topic, "derived")}
+    distinct = {_base_name(topic): topic for topic in images if not says(topic.name, "derived")}
     others = [_camera(bag, topic) for name, topic in distinct.items() if name not in taken]
     for kind in (kind for kind in CAMERAS if kind not in cameras):
         candidates = [camera for camera in others if camera.kind == kind]
@@ -75,7 +76,7 @@ def find_labels(bag: Bag, name: str | None) -> Topic | None:
     if name:
         return _named(bag, topics, name, "--labels")
     candidates = [topic for topic in topics if topic.name == DEFAULT_LABELS]
-    candidates = candidates or [topic for topic in topics if _says(topic, "labels")]
+    candidates = candidates or [topic for topic in topics if says(topic.name, "labels")]
     if len(candidates) > 1:
         raise _ambiguity(bag, "the labels", candidates, "--labels")
     return candidates[0] if candidates else None
@@ -85,7 +86,7 @@ def find_recorded(bag: Bag, name: str | None, labels: Topic | None) -> Topic:
     topics = [topic for topic in bag.counts if topic.type == DETECTIONS]
     if name:
         return _named(bag, topics, name, "--detections-topic")
-    candidates = [topic for topic in topics if topic != labels and not _says(topic, "labels")]
+    candidates = [topic for topic in topics if topic != labels and not says(topic.name, "labels")]
     if not candidates:
         raise InputError(f"{bag.path} has no recorded detections. It has:{listing(bag)}")
     if len(candidates) > 1:
@@ -134,6 +135,6 @@ def _base_name(topic: Topic) -> str:
     return topic.name.removesuffix("/compressed")
 
 
-def _says(topic: Topic, meaning: str) -> bool:
-    words = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", topic.name)
+def says(name: str, meaning: str) -> bool:
+    words = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
     return any(re.fullmatch(_WORDS[meaning], word.lower()) for word in words)

@@ -7,6 +7,7 @@ import typer
 
 from uav_vehicle_detect.cli import (
     calibrate,
+    compare,
     demo,
     detect,
     evaluate,
@@ -41,6 +42,7 @@ for command in (
     demo.demo,
     detect.detect,
     evaluate.evaluate,
+    compare.compare,
     simulate.simulate,
     train.train,
     train_tagger.train_tagger,

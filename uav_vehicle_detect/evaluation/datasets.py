@@ -1,30 +1,31 @@
 """A detector's scores on a labelled data set."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from uav_vehicle_detect.cameras.images import to_bgr8
 from uav_vehicle_detect.cameras.thermal import stretch_thermal
-from uav_vehicle_detect.data.dataset import IGNORED, Dataset, LabelledImage
+from uav_vehicle_detect.data.dataset import Dataset, LabelledImage
 from uav_vehicle_detect.detections import Detections, Mode
+from uav_vehicle_detect.drawing import backdrop
 from uav_vehicle_detect.errors import InputError
+from uav_vehicle_detect.evaluation.detector import ProbedDetector
+from uav_vehicle_detect.evaluation.metrics import Evaluation, measure, notable, provenance
+from uav_vehicle_detect.evaluation.observations import Observation, light_of
 from uav_vehicle_detect.evaluation.scores import SCORED_DETECTIONS, SCORED_THRESHOLD, score
+from uav_vehicle_detect.evaluation.vocabulary import Vocabulary
 from uav_vehicle_detect.inference.detector import Detector
-
-FORMAT_VERSION = 1
-ANY_VEHICLE = "vehicle"
-SETTINGS = ("backend", "device", "precision", "input_size", "tile", "threshold", "max_detections")
+from uav_vehicle_detect.pipeline.settings import Settings
+from uav_vehicle_detect.weather.tagger import NO_EVIDENCE
 
 Track = Callable[[Sequence[LabelledImage]], Iterable[LabelledImage]]
 
 
 def scoring_detector(model: str | Path, **settings: Any) -> Detector:
     """Average precision needs the faint detections too."""
-    return Detector(model, threshold=SCORED_THRESHOLD, max_detections=SCORED_DETECTIONS, **settings)
+    settings |= {"threshold": SCORED_THRESHOLD, "max_detections": SCORED_DETECTIONS}
+    return Detector(model, **settings)
 
 
 class Trial:
@@ -39,37 +40,24 @@ class Trial:
         # A visible model can be shown thermal frames as grey ones, as in its training.
         self.as_grey = self.mode == Mode.THERMAL and "thermal" not in detector.cameras
         self.model = detector.model_for(Mode.VISIBLE if self.as_grey else self.mode)
-        merged = dataset.any_vehicle
-        known = [name for name in dataset.classes if merged or name in self.model.classes]
-        if not known:
-            raise InputError(
-                f"{dataset.name} has the classes {', '.join(dataset.classes)}, and "
-                f"{self.model.name} has {', '.join(self.model.classes)}. Rename them, or score "
-                "with --any-vehicle."
-            )
-        self.unscored = [name for name in dataset.classes if name not in known]
-        self.classes = (ANY_VEHICLE, IGNORED) if merged else (*known, IGNORED)
-        self.indices = {name: 0 if merged else index for index, name in enumerate(known)}
+        self.vocabulary = Vocabulary(
+            dataset.name, dataset.classes, self.model.name, self.model.classes, dataset.any_vehicle
+        )
 
     def load(self, labelled: LabelledImage) -> tuple[Any, Any, Detections]:
         """The visible and the thermal image, None where the mode lacks it, and the truth."""
         visible, thermal, boxes = labelled.load()
-        scored = np.array([name not in self.unscored for name in labelled.names], bool)
-        kinds = np.array([self.indices.get(name, -1) for name in labelled.names], int)[scored]
-        truth = Detections(
-            boxes[scored], np.ones(len(kinds)), kinds % len(self.classes), self.classes
-        )
+        truth = self.vocabulary.truth(labelled.names, boxes)
         visible = None if self.mode == Mode.THERMAL else visible
         return visible, None if self.mode == Mode.VISIBLE else thermal, truth
 
     def detect(self, visible: Any, thermal: Any) -> Detections:
-        thermal = None if thermal is None else stretch_thermal(thermal)
+        thermal = (
+            None if thermal is None else stretch_thermal(thermal, black_hot=self.detector.black_hot)
+        )
         if self.as_grey:
             visible, thermal = to_bgr8(thermal), None
-        found = self.detector.find(visible, thermal)
-        if self.dataset.any_vehicle:
-            return dataclasses.replace(found, classes=(ANY_VEHICLE,) * len(found.classes))
-        return found
+        return self.vocabulary.renamed(self.detector.find(visible, thermal))
 
     def run(self, track: Track = iter) -> tuple[list[Detections], list[Detections]]:
         """Each frame's truth, and what was found in it."""
@@ -81,15 +69,25 @@ class Trial:
         return truths, found
 
     def metrics(self, track: Track = iter) -> dict[str, Any]:
-        """The content of `metrics.json`. Classes that the model lacks are named, and not scored."""
-        settings = {name: getattr(self.model, name) for name in SETTINGS}
-        return {
-            "format_version": FORMAT_VERSION,
-            "source": self.dataset.name,
-            "model": self.model.name,
-            "weights_sha256": self.model.weights.sha256,
-            "settings": {"mode": self.mode.value, **settings},
-            "frames": len(self.dataset.images),
-            "unscored_classes": self.unscored,
-            **score(*self.run(track)),
-        }
+        return score(*self.run(track))
+
+
+def evaluate_dataset(
+    trial: Trial, detector: ProbedDetector, settings: Settings, track: Track = iter
+) -> Evaluation:
+    """`detector` is the trial's."""
+    images = {}
+    for labelled in track(trial.dataset.images):
+        visible, thermal, truth = trial.load(labelled)
+        found = trial.detect(visible, thermal)
+        weather = NO_EVIDENCE if visible is None else detector.tagger(visible)
+        name = (labelled.visible or labelled.thermal or Path()).name
+        light = light_of(visible, weather, settings)
+        observation = Observation(name, found, detector.faint, trial.mode.value, weather, light)
+        observation.latency_ms = sum(found.stage_ms.values())
+        observation.label(truth, trial.vocabulary)
+        images[observation] = labelled
+    metrics = provenance(trial.dataset.name, [trial.model], settings, mode=trial.mode.value)
+    metrics |= measure(list(images), trial.vocabulary)
+    pictures = {each: backdrop(*trial.load(images[each])[:2]) for each in notable(list(images))}
+    return Evaluation(metrics, list(images), pictures)

@@ -9,6 +9,7 @@ from uav_vehicle_detect.data.dataset import IGNORED
 from uav_vehicle_detect.detections import Detections
 
 FOUND_IOU = 0.5
+FALSE_ALARM, IN_REGION = -1, -2
 THRESHOLDS = np.arange(5, 96) / 100
 
 
@@ -36,20 +37,30 @@ def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (far - near).clip(min=0).prod(2)
 
 
+def is_region(truth: Detections) -> np.ndarray:
+    return np.array([name == IGNORED for name in truth.classes], bool)[truth.class_indices]
+
+
+def match(truth: Detections, found: Detections) -> np.ndarray:
+    """For each detection, the index of the label that it found, FALSE_ALARM or IN_REGION.
+
+    As in COCO: the best detections choose first, and those in ignored regions do not count.
+    """
+    regions, areas = is_region(truth), found.boxes[:, 2:].prod(1)[:, None]
+    shared = intersections(found.boxes, truth.boxes)
+    overlaps = ~regions * shared / np.maximum(areas + truth.boxes[:, 2:].prod(1) - shared, 1e-9)
+    matches = np.where((shared[:, regions] >= FOUND_IOU * areas).any(1), IN_REGION, FALSE_ALARM)
+    for index, row in enumerate(overlaps if len(truth) else ()):
+        if row[best := row.argmax()] >= FOUND_IOU:
+            matches[index], overlaps[:, best] = best, 0
+    return matches
+
+
 def count_hits(truths: Sequence[Detections], found: Sequence[Detections]) -> Hits:
-    """As in COCO: the best detections choose first, and those in ignored regions do not count."""
     right, wrong, total = [], [], 0
     for truth, detections in zip(truths, found, strict=True):
-        is_region = np.array([label.class_name == IGNORED for label in truth], bool)
-        vehicles, areas = truth.boxes[~is_region], detections.boxes[:, 2:].prod(1)[:, None]
-        shared = intersections(detections.boxes, vehicles)
-        overlaps = shared / (areas + vehicles[:, 2:].prod(1) - shared)
-        in_region = intersections(detections.boxes, truth.boxes[is_region]) >= FOUND_IOU * areas
-        for confidence, row, regions in zip(detections.scores, overlaps, in_region, strict=True):
-            if row.max(initial=0) >= FOUND_IOU:
-                overlaps[:, row.argmax()] = 0
-                right.append(confidence)
-            elif not regions.any():
-                wrong.append(confidence)
-        total += len(vehicles)
-    return Hits(np.array(right), np.array(wrong), total)
+        matches = match(truth, detections)
+        right.append(detections.scores[matches >= 0])
+        wrong.append(detections.scores[matches == FALSE_ALARM])
+        total += int(np.count_nonzero(~is_region(truth)))
+    return Hits(np.concatenate(right), np.concatenate(wrong), total)

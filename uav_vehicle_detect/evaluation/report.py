@@ -1,104 +1,73 @@
-"""An evaluation's result, as `metrics.json` and a page that opens offline."""
+"""An evaluation as `metrics.json` and one page that opens offline."""
 
 import base64
-import io
 import json
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
-from uav_vehicle_detect.evaluation.scores import SIZES
+from uav_vehicle_detect.evaluation.metrics import Evaluation
+from uav_vehicle_detect.evaluation.sections import SECTIONS, Section
 from uav_vehicle_detect.storage import atomic_path
 
-COLUMNS = ("", "Labels", "AP", "AP50", "AP75")
+METRICS, REPORT = FILES = ("metrics.json", "report.html")
 PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<title>{{ model }} on {{ source }}</title>
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{{ title }}</title>
 <style>
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 44rem; margin: 2rem auto; padding: 0 1rem }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: .3rem .6rem; border-bottom: 1px solid #ddd; text-align: right }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
+h1, td:first-child, p { overflow-wrap: anywhere }
+h2 { margin: 2rem 0 .5rem }
+dl, .pictures { display: flex; flex-wrap: wrap; gap: .6rem }
+dl div { flex: 1; padding: .5rem .8rem; background: #f1f4f8; border-radius: .4rem }
+dd { margin: 0; font-size: 1.7rem; font-weight: 600 }
+.warning { padding: .4rem .8rem; background: #fff4d6; border-left: 4px solid #f1b434 }
+table { border-collapse: collapse; width: 100%; margin: 1rem 0; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .6rem; border-bottom: 1px solid #ddd; text-align: right }
 tr > :first-child { text-align: left }
-img { width: 100%; margin-top: 1rem }
-code { overflow-wrap: anywhere }
+figure { flex: 1 1 26rem; margin: 0; max-width: max-content }
+figcaption { color: #555; font-size: .9rem }
+img { display: block; max-width: 100% }
 </style>
-{% macro table(columns, rows) %}<table>
-<tr>{% for column in columns %}<th>{{ column }}{% endfor %}
-{% for row in rows %}<tr>{% for cell in row %}<td>{{ cell }}{% endfor %}
-{% endfor %}</table>{% endmacro %}
-<h1>{{ model }} on {{ source }}</h1>
-<p>COCO average precision in percent, over {{ frames }} frames.
-{% if unscored_classes %}The model lacks: {{ unscored_classes | join(", ") }}.{% endif %}
-{{ table(columns, rows) }}
-{% if weather %}<h2>Simulated weather</h2>
-{{ table(*weather_table) }}
-<img alt="AP50 by condition and severity" src="data:image/png;base64,{{ plot }}">
-{% endif %}<h2>Settings</h2>
-<table>
-{% for name, value in settings.items() %}<tr><td>{{ name }}<td>{{ value }}
-{% endfor %}<tr><td>weights<td><code>{{ weights_sha256 }}</code>
-</table>
+<h1>{{ title }}</h1>
+{% for section in sections %}<section>
+<h2>{{ section.title }}</h2>
+{% if section.headline %}<dl>{% for name, value in section.headline.items() %}
+<div><dt>{{ name }}<dd>{{ value }}</div>{% endfor %}
+</dl>{% endif %}
+{% if section.text %}<p>{{ section.text }}</p>{% endif %}
+{% for warning in section.warnings %}<p class="warning">{{ warning }}</p>{% endfor %}
+{% for table in section.tables if table.rows %}<table>
+<tr>{% for column in table.columns %}<th>{{ column }}{% endfor %}
+{% for row in table.rows %}<tr>{% for cell in row %}<td>{{ cell }}{% endfor %}
+{% endfor %}</table>{% endfor %}
+<div class="pictures">{% for caption, format, content in section.pictures %}<figure>
+<img alt="{{ caption }}" src="data:image/{{ format }};base64,{{ encode(content).decode() }}">
+<figcaption>{{ caption }}</figcaption></figure>{% endfor %}</div>
+</section>{% endfor %}
 </html>
 """
 
 
-def score_rows(metrics: dict[str, Any]) -> list[list[str]]:
-    """The cells under COLUMNS: all vehicles, then each class, then each size."""
-    groups = [("all", metrics), *metrics["by_class"].items()]
-    for name, (low, high) in SIZES.items():
-        span = f"over {low}" if name == "large" else f"{low} to {high}"
-        groups.append((f"{name}, {span} px", metrics["by_size"][name]))
-    return [
-        [name, str(scores["labels"]), *(percent(scores[key]) for key in ("ap", "ap50", "ap75"))]
-        for name, scores in groups
-    ]
+def page(title: str, sections: Iterable[Section]) -> bytes:
+    template = jinja2.Template(PAGE, autoescape=True)
+    html = template.render(title=title, sections=sections, encode=base64.b64encode)
+    return html.encode(errors="replace")
 
 
-def percent(fraction: float | None) -> str:
-    return "-" if fraction is None else f"{100 * fraction:.1f}"
-
-
-def weather_curves(metrics: dict[str, Any]) -> dict[str, dict[float, float | None]]:
-    """AP50 by condition and severity, from 0."""
-    curves: dict[str, dict[float, float | None]] = {}
-    for row in metrics["weather"]:
-        curves.setdefault(row["condition"], {0: metrics["ap50"]})[row["severity"]] = row["ap50"]
-    return curves
-
-
-def weather_table(metrics: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
-    curves = weather_curves(metrics)
-    columns = ["AP50 at severity", *map(str, next(iter(curves.values())))]
-    return columns, [[name, *map(percent, curve.values())] for name, curve in curves.items()]
-
-
-def weather_plot(metrics: dict[str, Any]) -> bytes:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(8, 4.5), dpi=120, layout="constrained")
-    axes = figure.subplots()
-    for index, (name, curve) in enumerate(weather_curves(metrics).items()):
-        scores = [100 * (ap50 or 0) for ap50 in curve.values()]
-        axes.plot(list(curve), scores, "o-" if index < 6 else "s--", label=name, markersize=4)
-    axes.set(xlabel="severity", ylabel="AP50", ylim=(0, None), title="Simulated weather")
-    figure.legend(loc="outside right center", frameon=False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    return picture.getvalue()
-
-
-def write_report(folder: Path, metrics: dict[str, Any]) -> None:
-    files = {"metrics.json": json.dumps(metrics, indent=2).encode()}
-    parts: dict[str, Any] = {"columns": COLUMNS, "rows": score_rows(metrics)}
-    if "weather" in metrics:
-        files["weather.png"] = weather_plot(metrics)
-        parts["plot"] = base64.b64encode(files["weather.png"]).decode()
-        parts["weather_table"] = weather_table(metrics)
-    files["report.html"] = (
-        jinja2.Template(PAGE, autoescape=True).render(**parts, **metrics).encode()
-    )
-    for name, content in files.items():
-        with atomic_path(folder / name) as partial:
-            partial.write_bytes(content)
+def write_report(folder: Path, evaluation: Evaluation) -> None:
+    metrics = evaluation.metrics
+    sections = filter(None, (section(evaluation) for section in SECTIONS))
+    files = {
+        METRICS: json.dumps(metrics, indent=2).encode(),
+        REPORT: page(f"{metrics['model']} on {metrics['source']}", sections),
+    }
+    with ExitStack() as stack:  # Both are written before either gets its name.
+        for name, content in files.items():
+            stack.enter_context(atomic_path(folder / name)).write_bytes(content)

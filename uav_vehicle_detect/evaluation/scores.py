@@ -54,6 +54,12 @@ def score(truths: Sequence[Detections], found: Sequence[Detections]) -> dict[str
             name: averages(precision[:, :, index, 0], np.count_nonzero(kinds == index + 1))
             for index, name in enumerate(classes)
         },
+        # The precision at IoU 0.5, for recalls of 0, 0.01 and so on to 1.
+        "curves": {
+            name: precision[0, :, index, 0].round(4).tolist()
+            for index, name in enumerate(classes)
+            if index + 1 in kinds
+        },
         "by_size": {
             name: averages(
                 precision[..., index], np.count_nonzero((low <= sides) & (sides <= high))
