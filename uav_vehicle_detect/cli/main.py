@@ -10,6 +10,7 @@ from uav_vehicle_detect.cli import (
     compare,
     demo,
     detect,
+    doctor,
     evaluate,
     export,
     models,
@@ -50,6 +51,7 @@ for command in (
     export.export,
     register.register,
     models.models,
+    doctor.doctor,
 ):
     app.command()(command)
 

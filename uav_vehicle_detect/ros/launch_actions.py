@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch.substitutions import PathJoinSubstitution
@@ -32,6 +32,8 @@ def detector_launch(cameras: Sequence[str], simulated: bool = False) -> LaunchDe
             namespace=arguments["namespace"] or None,
             remappings=remappings(arguments, cameras) + pose_remappings(arguments),
             output="screen",
+            # One node must not stay up beside a dead one: a supervisor restarts the whole launch.
+            on_exit=Shutdown(),
         )
         actions = [
             node(executable="detector_node", parameters=parameter_sources(arguments, cameras))
