@@ -20,6 +20,8 @@
     least_depression: 10.0
     # The most seconds between two poses to interpolate across.
     longest_pose_gap: 0.75
+    # A frame more seconds than this from the newest pose is on another clock.
+    longest_latency: 3.0
 
     # The error of a box's centre, in pixels.
     pixel_sigma: 2.0

@@ -114,10 +114,10 @@ def test_poses_at_2_hz_are_interpolated_across_north(new_sortie, delay_s):
 
 
 def test_a_rangefinder_raises_the_ground_until_it_stops(sortie):
-    for time_s in np.arange(1, 7, 0.5):
-        sortie.pose(time_s, angles=(20, 0, 0))
     sortie.add(Range(1, 60 / np.cos(np.radians(20))))
-    assert [sortie.locate(time_s).positions[0, 2] for time_s in (2.5, 6.5)] == approx([40, 0])
+    for time_s, ground_z in ((1, 40), (5.5, 40), (6.5, 0)):
+        sortie.pose(time_s, angles=(20, 0, 0))
+        assert sortie.locate(time_s).positions[0, 2] == approx(ground_z)
 
 
 def test_an_uncalibrated_thermal_camera_borrows_the_visible_lens_and_clock(new_sortie):

@@ -14,7 +14,6 @@ from uav_vehicle_detect.pipeline.health import Level
 from uav_vehicle_detect.pipeline.lineup import Lineup
 from uav_vehicle_detect.pipeline.scheduler import Scheduler
 from uav_vehicle_detect.pipeline.settings import Settings
-from uav_vehicle_detect.tracking.aircraft import LONGEST_LATENCY_S
 from uav_vehicle_detect.tracking.samples import Fix, NoPose, Pose, Sample
 from uav_vehicle_detect.tracking.settings import LocatorSettings
 
@@ -119,7 +118,7 @@ class Survey:
             yield Finding("Pose", text)
         for camera in self.frames:
             apart_s = stamp_s - last_s - self._scheduler.streams[camera].clock_offset_s
-            if abs(apart_s) > LONGEST_LATENCY_S:
+            if abs(apart_s) > LocatorSettings.longest_latency:
                 text = f"its clock is {apart_s:+.1f} s from the {camera} camera's"
                 fix = "Stamp both from one clock. On PX4, set UXRCE_DDS_SYNCT to 1."
                 yield Finding("Pose", text, Level.ERROR, fix)

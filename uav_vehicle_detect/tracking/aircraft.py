@@ -15,7 +15,6 @@ from uav_vehicle_detect.tracking.settings import LocatorSettings
 from uav_vehicle_detect.tracking.timeline import KEPT_S, Timeline, turn_between
 from uav_vehicle_detect.tracking.withheld import WithheldError
 
-LONGEST_LATENCY_S = 5.0  # Stamps farther apart than this are taken to be on two clocks.
 SILENT_S = 1.5
 SETTLING_S = 0.5  # After a reset.
 FIX_LIFE_S = RANGE_LIFE_S = 5.0
@@ -91,11 +90,10 @@ class Aircraft:
         if not (latest := self.poses.latest):
             raise WithheldError("no_pose", "no pose has come")
         lead_s = latest.time_s - time_s
-        if abs(lead_s) > LONGEST_LATENCY_S and now_s - self._heard_s < SILENT_S:
-            apart = f"{abs(lead_s):.1f} s {'after' if lead_s > 0 else 'before'}"
-            raise WithheldError(
-                "other_clock", f"poses are stamped {apart} the frames, so on another clock"
-            )
+        if abs(lead_s) > self._settings.longest_latency and now_s - self._heard_s < SILENT_S:
+            side, or_else = ("after", " or late detections") if lead_s > 0 else ("before", "")
+            apart = f"poses are stamped {abs(lead_s):.1f} s {side} the frames"
+            raise WithheldError("other_clock", f"{apart}, which means another clock{or_else}")
         return self._viewpoint(time_s)
 
     def rates(self, now: Viewpoint) -> tuple[np.ndarray, np.ndarray]:

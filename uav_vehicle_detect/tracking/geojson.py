@@ -28,7 +28,10 @@ def feature_collection(located: Located) -> dict[str, Any] | None:
     by_fix = max(0.0, anchor.fix.sigma_m**2 - located.pose.sigmas.horizontal_m**2)
     errors = error_ellipses(located.covariances + by_fix * np.eye(3))[0][:, 0]
     places = anchor.geodetic(located.positions) if located.ids else np.empty((0, 3))
-    speeds, headings = np.hypot(*located.velocities.T), compass_deg(*located.velocities.T)
+    speeds, headings = (
+        np.hypot(*located.velocities.T),
+        compass_deg(*np.nan_to_num(located.velocities).T),
+    )
     figures = np.column_stack([located.scores, places[:, 2], errors, speeds, headings]).round(2)
     rows = located.ids, located.class_names, places[:, 1::-1].round(7).tolist(), figures.tolist()
     features = [

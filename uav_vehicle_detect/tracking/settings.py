@@ -31,6 +31,9 @@ class LocatorSettings:
     longest_pose_gap: float = parameter(
         0.75, number(0.01, 2), "The most seconds between two poses to interpolate across"
     )
+    longest_latency: float = parameter(
+        3.0, number(1, 9), "A frame more seconds than this from the newest pose is on another clock"
+    )
 
     pixel_sigma: float = parameter(2.0, number(0, 100), "The error of a box's centre, in pixels")
     tilt_sigma: float = parameter(1.0, number(0, 45), "Roll and pitch error in degrees, mount too")
