@@ -3,7 +3,6 @@
 python benchmarks/bags.py [FRAMES]
 """
 
-import resource
 import sys
 import time
 from collections.abc import Callable
@@ -19,6 +18,8 @@ from uav_vehicle_detect.bags.writing import new_bag
 from uav_vehicle_detect.evaluation.flights import RecordedFlight, Request
 from uav_vehicle_detect.evaluation.report import write_report
 from uav_vehicle_detect.messages.detections import detection_array
+from uav_vehicle_detect.pipeline.frames import Frame
+from uav_vehicle_detect.pipeline.pipeline import Pipeline
 from uav_vehicle_detect.pipeline.settings import Settings
 from uav_vehicle_detect.simulation.bag import START_NS, image_message
 from uav_vehicle_detect.simulation.flight import Flight, SimulatedFrame
@@ -46,15 +47,26 @@ def cpu_s(work: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - started
 
 
-def measure(frames: list[SimulatedFrame], cameras: tuple[str, ...]) -> str:
+def infer(frames: list[SimulatedFrame], cameras: tuple[str, ...]) -> None:
     detector = Detector(threads=1)
+    for frame in frames:
+        detector(**{name: getattr(frame, name) for name in cameras})
 
-    def infer(some: list[SimulatedFrame]) -> None:
-        for frame in some:
-            detector(**{name: getattr(frame, name) for name in cameras})
 
-    start_s = cpu_s(infer, frames[:1])
-    inference_s = start_s + cpu_s(infer, frames)
+def fly(frames: list[SimulatedFrame], cameras: tuple[str, ...]) -> None:
+    """What the node does, which adds tracking and the checks on the cameras."""
+    settings, now_s = Settings(cameras="both" if cameras[1:] else cameras[0]), 0.0
+    pipeline = Pipeline(Detector(threads=1), settings, lambda _: None, lambda: now_s)
+    for index, frame in enumerate(frames, 1):
+        now_s = index / RATE_HZ
+        for name in cameras:
+            pixels = getattr(frame, name)
+            pipeline.submit(name, Frame(None, round(now_s * 1e9), pixels, pixels.view))
+        pipeline.process_next()
+
+
+def measure(frames: list[SimulatedFrame], cameras: tuple[str, ...]) -> str:
+    inference_s, pipeline_s = cpu_s(infer, frames, cameras), cpu_s(fly, frames, cameras)
     with TemporaryDirectory() as folder:
         record(Path(folder, "bag"), frames, cameras)
         started = time.process_time()
@@ -62,10 +74,10 @@ def measure(frames: list[SimulatedFrame], cameras: tuple[str, ...]) -> str:
             evaluation = RecordedFlight(bag, Settings(threads=1), Request()).evaluate()
         evaluating_s = time.process_time() - started
         report_s = cpu_s(write_report, Path(folder), evaluation)
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return (
-        f"| {' and '.join(cameras)} | {len(frames)} | {inference_s:.2f} | {evaluating_s:.2f} "
-        f"| {evaluating_s / inference_s - 1:+.0%} | {report_s:.2f} | {peak_mb:.0f} |"
+        f"| {' and '.join(cameras)} | {len(frames)} | {inference_s:.1f} | {pipeline_s:.1f} "
+        f"| {evaluating_s:.1f} | {evaluating_s / inference_s - 1:+.0%} "
+        f"| {evaluating_s / pipeline_s - 1:+.0%} | {report_s:.1f} |"
     )
 
 
@@ -73,8 +85,9 @@ def main(count: int) -> None:
     cv2.setNumThreads(1)
     flight = Flight(0)
     scene = [flight.frame(index / RATE_HZ) for index in range(20)]
-    print("| Cameras | Frames | Inference, s | Evaluating, s | More | Report, s | Peak, MB |")
+    print("| Cameras | Frames | Inference | Pipeline | Evaluating | Over each | | Report |")
     for cameras in (("visible",), ("visible", "thermal")):
+        infer(scene, cameras)  # Renders the frames, and converts the model.
         for frames in (count, 10 * count):
             print(measure(there_and_back(scene, frames), cameras))
 

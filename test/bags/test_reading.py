@@ -47,7 +47,7 @@ def test_every_format_reads_as_a_folder_and_as_a_file(recording):
 
 def test_a_bag_cut_off_by_a_power_loss_gives_its_beginning_and_is_left_alone(recording, tmp_path):
     path, file, messages = recording
-    os.truncate(file, file.stat().st_size * 3 // 4)
+    os.truncate(file, file.stat().st_size * 3 // 4 + 100)
     (tmp_path / "flight/metadata.yaml").unlink(missing_ok=True)
     before = contents(tmp_path)
     found, warnings = read(path)

@@ -10,6 +10,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -117,8 +118,13 @@ def scan_sqlite(path: Path, warn: Warn) -> Iterator[Record]:
             for key, name, kind, _, *more in rows
         }
         rows = database.execute("SELECT topic_id, timestamp, data FROM messages ORDER BY id")
+        if is_torn := path.stat().st_size % database.pragma("page_size"):
+            # SQLite fills a torn page with zeros, which may be the last message's end.
+            rows = (row for row, _ in pairwise(takewhile(lambda row: row[0] is not None, rows)))
         for key, logged_ns, data in rows:
             yield Record(topics[key], logged_ns, data)
+    if is_torn:
+        raise EOFError("it was cut off")
 
 
 SCANNERS = {"mcap": scan_mcap, "bag": scan_ros1, "db3": scan_sqlite}

@@ -159,7 +159,7 @@ def _score_dataset(
     if any_vehicle:
         labelled = dataclasses.replace(labelled, any_vehicle=True)
     mode = {cameras: Mode(name) for name, cameras in CAMERAS_OF_MODE.items()}.get(settings.cameras)
-    chosen = settings.detector_options() | {"black_hot": settings.black_hot}
+    chosen: dict[str, Any] = settings.detector_options() | {"black_hot": settings.black_hot}
     detector = ProbedDetector(**chosen)
     trial = Trial(detector, labelled, mode)
     evaluation = evaluate_dataset(trial, detector, settings, partial(_track, "Scoring"))

@@ -148,7 +148,9 @@ def _draw_lanes(axes: Any, bars: Mapping[tuple[str, str], Sequence[tuple[float, 
     handles = {}
     for (lane, tag), spans in bars.items():
         widths = [(start_s, end_s - start_s) for start_s, end_s in spans]
-        handles[tag] = axes.broken_barh(widths, (lanes.index(lane) - 0.4, 0.8), color=colours[tag])
+        if widths:
+            place = lanes.index(lane) - 0.4, 0.8
+            handles[tag] = axes.broken_barh(widths, place, color=colours[tag])
     axes.set_yticks(range(len(lanes)), lanes)
     axes.set(xlabel="seconds", ylim=(len(lanes) - 0.5, -0.5))
     axes.legend(
