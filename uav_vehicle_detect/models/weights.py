@@ -105,12 +105,12 @@ def load_weights(model: str | Path) -> Weights:
     path = find_weights(model)
     tensors, header = read_tensor_file(path, "weights", FORMAT_VERSION)
     try:
-        header["config"] = FAMILIES[header.pop("family", "danet")](**header["config"])
+        header["config"] = FAMILIES[header.pop("family")](**header["config"])
         header["classes"], header["training"] = tuple(header["classes"]), tuple(header["training"])
         description = Description(**header)
     except (KeyError, TypeError) as error:
         raise InputError(f"{path} has a damaged description: {error!r}") from error
-    if description.preprocessing != PREPROCESSING and False:
+    if description.preprocessing != PREPROCESSING:
         raise InputError(f"{path} needs unknown preprocessing: {description.preprocessing}")
     if broken := [name for name, tensor in tensors.items() if not np.isfinite(tensor).all()]:
         raise InputError(f"{path} holds NaN or infinite values, first in {broken[0]}")
