@@ -105,3 +105,34 @@ def test_the_command_loads_no_heavy_library_until_it_needs_one():
         "print([name for name in ('torch', 'cv2', 'numpy', 'rclpy') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("name", ["a.pgm", "a.jfif"])
+def test_a_format_that_cannot_hold_a_drawing_is_drawn_as_png(uav_detect, scene, tmp_path, name):
+    (tmp_path / name).write_bytes(cv2.imencode(".pgm", scene.visible[..., 1])[1].tobytes())
+    arguments = "detect", "--visible", tmp_path / name, "--output", tmp_path / "out", "--annotated"
+    assert uav_detect(*arguments, tmp_path / "drawn")[0] == 0
+    assert cv2.imread(str(tmp_path / f"drawn/{name}.png")).shape == scene.visible.shape
+    code, printed = uav_detect(*arguments, tmp_path / "drawn.pgm")
+    assert (code, "such as drawn.jpg" in printed) == (1, True)
+
+
+@pytest.mark.skipif(not hasattr(cv2, "VIDEOWRITER_PROP_DEPTH"), reason="no 16-bit video in OpenCV")
+def test_a_16_bit_video_keeps_its_counts(scene, tmp_path):
+    settings = [cv2.VIDEOWRITER_PROP_DEPTH, cv2.CV_16U, cv2.VIDEOWRITER_PROP_IS_COLOR, 0]
+    path, codec = tmp_path / "thermal.mkv", cv2.VideoWriter.fourcc(*"FFV1")
+    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, 9, (640, 512), settings)
+    writer.write(scene.thermal)
+    writer.release()
+    np.testing.assert_equal(list(open_frames(path)), [(0, scene.thermal)])
+
+
+def test_a_video_that_turns_bad_keeps_the_lines_before(uav_detect, scene, tmp_path):
+    grey = cv2.cvtColor(scene.visible[..., 1], cv2.COLOR_GRAY2BGR)
+    with VideoFile(tmp_path / "in.mp4", 10) as video:
+        for frame in (grey, grey, cv2.applyColorMap(grey, cv2.COLORMAP_JET), grey):
+            video.write(frame)
+    output = tmp_path / "out"
+    code, printed = uav_detect("detect", "--thermal", tmp_path / "in.mp4", "--output", output)
+    assert (code, "in.mp4, frame 2: the thermal frame is in colour" in printed) == (1, True)
+    assert [line["frame"] for line in lines_of(output)] == [0, 1]

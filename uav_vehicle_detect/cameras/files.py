@@ -18,6 +18,10 @@ IMAGE_SUFFIXES = frozenset(
 )
 # Containers estimate their length from the duration, so the count may be a little high.
 READABLE_SHARE = 0.98
+# FFmpeg's tags for grey of more than 8 bits hold this, backwards where they are big-endian.
+DEEP_GREY_TAG = b"Y1\0"
+# Other formats that OpenCV reads cannot all be written, or not in 8-bit colour.
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 
 NamedFrame = tuple[str | int, np.ndarray]
 NamedPair = tuple[str | int, np.ndarray | None, np.ndarray | None]
@@ -43,10 +47,13 @@ def read_image(path: Path) -> np.ndarray:
 
 
 def write_image(path: Path, image: np.ndarray) -> None:
-    if not cv2.haveImageWriter(str(path)):
+    if path.suffix.lower() not in PICTURE_SUFFIXES:
         raise InputError(f"cannot write {path}: name an image, such as {path.stem}.jpg")
+    is_encoded, content = cv2.imencode(path.suffix, image)
+    if not is_encoded:
+        raise InputError(f"cannot write {path}: the picture is too large for that format")
     with atomic_path(path) as partial:
-        partial.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+        partial.write_bytes(content.tobytes())
 
 
 def is_image(path: Path) -> bool:
@@ -79,6 +86,11 @@ class ImageFiles:
     __iter__ = frames
 
 
+def is_deep_grey(capture: cv2.VideoCapture) -> bool:
+    tag = int(capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)).to_bytes(8, "little", signed=True)
+    return DEEP_GREY_TAG in (tag[:3], tag[3:0:-1])
+
+
 class Video:
     """A video's frames, each named by its index from 0."""
 
@@ -89,11 +101,20 @@ class Video:
         capture = self._open()
         self.count = max(0, int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))
         self.rate_hz = capture.get(cv2.CAP_PROP_FPS) or None
-        if not capture.grab():
+        if (first := capture.read()[1]) is None:
             raise InputError(f"cannot read {path}: it is damaged, or neither an image nor a video")
+        if is_deep_grey(capture) and first.dtype != np.uint16:
+            raise InputError(
+                f"OpenCV {cv2.__version__} would cut {path} to 8 bits: give its frames as a "
+                "folder of 16-bit images"
+            )
 
     def _open(self) -> cv2.VideoCapture:
-        return cv2.VideoCapture(str(self.path.resolve()))
+        capture = cv2.VideoCapture(str(self.path.resolve()))
+        if is_deep_grey(capture):
+            # Converted to 8 bits, a whole thermal scene is two or three grey levels.
+            capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
+        return capture
 
     def frames(self, on_error: ErrorHandler = reraise) -> Iterator[NamedFrame]:
         capture, index = self._open(), 0

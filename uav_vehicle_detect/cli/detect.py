@@ -82,7 +82,8 @@ def detect(
                 detections = detector(visible=seen, thermal=felt)
             except InputError as error:
                 if source.is_video:
-                    raise InputError(f"{visible or thermal}, frame {name}: {error}") from error
+                    problems.append(InputError(f"{thermal or visible}, frame {name}: {error}"))
+                    break
                 problems.append(InputError(f"{name}: {error}"))
                 continue
             if source.is_video:
@@ -106,12 +107,17 @@ def detect(
 
 def picture_paths(source: "Pairs", annotated: Path) -> dict[str, Path]:
     """Where each input file's drawing goes."""
-    from uav_vehicle_detect.cameras.files import is_image
+    from uav_vehicle_detect.cameras.files import PICTURE_SUFFIXES, is_image
 
     if source.is_video and is_image(annotated):
         raise InputError(f"{annotated} must name a video, such as annotated.mp4")
-    is_one_file = source.is_video or (source.count == 1 and is_image(annotated))
-    return {path.name: annotated if is_one_file else annotated / path.name for path in source.paths}
+    if source.is_video or (source.count == 1 and is_image(annotated)):
+        return {path.name: annotated for path in source.paths}
+    return {
+        path.name: annotated
+        / (path.name if path.suffix.lower() in PICTURE_SUFFIXES else f"{path.name}.png")
+        for path in source.paths
+    }
 
 
 def json_line(frame: str | int, detections: "Detections") -> str:
