@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import numpy as np
 import onnx
@@ -39,6 +40,14 @@ def test_an_export_that_differs_is_not_written(uav_detect, tmp_path, monkeypatch
     monkeypatch.setitem(export.TOLERANCES, "int8", export.TOLERANCES["f32"])
     code, printed = uav_detect("export", "--precision", "int8", "--output", tmp_path / "m.onnx")
     assert (code, "differs from torch" in printed, list(tmp_path.iterdir())) == (1, True, [])
+
+
+def test_an_openvino_export_without_openvino_says_what_to_install(
+    uav_detect, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "openvino", None)
+    code, printed = uav_detect("export", "--output", tmp_path / "m.xml")
+    assert (code, "pip install openvino" in printed) == (1, True)
 
 
 def test_evaluation_scores_each_weather_and_keeps_names_as_text(uav_detect, small_pairs, tmp_path):

@@ -1,5 +1,6 @@
 """uav-detect export"""
 
+import importlib.util
 import re
 from pathlib import Path
 from typing import Annotated
@@ -33,6 +34,8 @@ def export(
 
     if output.suffix not in (".onnx", ".xml"):
         raise InputError(f"{output} must end in .onnx for ONNX, or .xml for OpenVINO")
+    if output.suffix == ".xml" and not importlib.util.find_spec("openvino"):
+        raise InputError(f"writing {output} needs `pip install openvino`")
     options.one_of("--precision", precision, TOLERANCES)
     allowed = range(INPUT_SIZES[0], INPUT_SIZES[1] + 1, SIDE_MULTIPLE)
     sides = re.fullmatch(r"(\d+)x(\d+)", size or "640x512")

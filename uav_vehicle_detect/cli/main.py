@@ -62,7 +62,7 @@ def main() -> None:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     try:
         app(prog_name="uav-detect")
-    except (InputError, OSError) as error:
+    except (InputError, OSError, FloatingPointError) as error:
         sys.exit(f"uav-detect: {error}")
     except ModuleNotFoundError as error:
         if (extra := EXTRAS.get(error.name or "")) is None:

@@ -5,6 +5,7 @@ import threading
 import warnings
 
 import torch
+from torch.onnx.utils import export as export_by_tracing
 
 from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.errors import InputError
@@ -49,12 +50,13 @@ def to_onnx(
     inputs = blank_inputs(mode, size or TRACED_SIZE)
     network = NamedInputs(quantised(trained_network(weights), ranges), list(inputs)).eval()
     graph = io.BytesIO()
-    # The tracing exporter takes a second, needs no further package, and is in JetPack 6's torch.
+    # The tracing exporter takes a second, needs no further package, and is in JetPack 6's torch,
+    # whose `torch.onnx.export` has no argument to choose it by.
     with _exporting, warnings.catch_warnings():
         warnings.filterwarnings("ignore", category=DeprecationWarning)
         warnings.filterwarnings("ignore", category=FutureWarning)
         warnings.filterwarnings("ignore", message="Constant folding")
-        torch.onnx.export(
+        export_by_tracing(
             network,
             tuple(map(torch.from_numpy, inputs.values())),
             graph,  # type: ignore[arg-type]
@@ -62,6 +64,5 @@ def to_onnx(
             output_names=OUTPUTS,
             dynamic_axes=None if size else {name: FREE_AXES[name] for name in [*inputs, *OUTPUTS]},
             opset_version=OPSET,
-            dynamo=False,
         )
     return graph.getvalue()
