@@ -50,6 +50,13 @@ def test_a_rare_class_is_drawn_far_above_its_share(tmp_path):
     assert 0.1 < source.class_shares[1] < 0.5
 
 
+def test_a_car_that_may_be_a_van_teaches_no_van_when_cars_are_left_out(tmp_path):
+    images = source_of(tmp_path, "thermal", ["car"]).dataset.images
+    dataset = Dataset("thermal", ("car",), images, also_covers={"car": ("van",)})
+    for classes, kinds in ((("car", "van"), [[True, True]]), (("van",), [[False]])):
+        assert Source(dataset, classes, 300, BOTH, 0).scene(0).kinds.tolist() == kinds
+
+
 def test_a_step_always_gives_the_same_batch_and_the_next_another(tmp_path):
     batches = batches_of([source_of(tmp_path, "visible", ["car"])])
     assert torch.equal(batches[3].inputs["visible"], batches[3].inputs["visible"])

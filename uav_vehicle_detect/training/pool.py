@@ -58,8 +58,11 @@ class Source:
         self.dataset, self.input_size = dataset, input_size
         self.has_thermal_stream = "thermal" in cameras
         self.cameras = dataset.cameras if self.has_thermal_stream else ("visible",)
+        # A `car` that may be a van is no example of a van when cars are left out.
+        left_out = set(dataset.classes) - set(classes)
+        covers = {name: more for name, more in dataset.also_covers.items() if name not in left_out}
         self.kinds = {
-            name: [kind == name or kind in dataset.also_covers.get(name, ()) for kind in classes]
+            name: [kind == name or kind in covers.get(name, ()) for kind in classes]
             for name in (*classes, *dataset.also_covers, IGNORED)
         }
         self.held: dict[int, Scene] = {}
