@@ -68,7 +68,8 @@ def training_hardware(device_name: str) -> Iterator[Hardware]:
     device = torch.device(resolve_device(device_name))
     processes = int(os.environ.get("WORLD_SIZE", 1))
     if device.type == "cuda":
-        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", device.index or 0)))
+        index = os.environ.get("LOCAL_RANK", device.index or 0)
+        device = torch.device(resolve_device(f"cuda:{index}"))
         torch.cuda.set_device(device)
         torch.backends.cudnn.benchmark = True
     else:

@@ -31,7 +31,9 @@ class Learner:
             may_idle = len(network.config.CAMERAS) > 1
             self.loss = DistributedDataParallel(self.loss, find_unused_parameters=may_idle)
         self.optimisers = make_optimisers(self.network, recipe, hardware.dtype)
-        self.scaler = torch.GradScaler(enabled=hardware.dtype == torch.float16)
+        self.scaler = torch.GradScaler(
+            hardware.device.type, enabled=hardware.dtype == torch.float16
+        )
 
     def freeze_statistics(self) -> None:
         """A batch of a few whole frames is too small to normalise by."""
@@ -45,9 +47,9 @@ class Learner:
             losses = self.loss(batch.to(device))
         self.network.zero_grad()
         self.scaler.scale(torch.stack(list(losses.values())).sum()).backward()
-        for optimiser in self.optimisers:
-            self.scaler.unscale_(optimiser)
-        nn.utils.clip_grad_norm_(self.network.parameters(), LARGEST_GRADIENT, foreach=True)
+        # Clipping spreads one NaN to every gradient, so the scaler must look for them after it.
+        largest = LARGEST_GRADIENT * self.scaler.get_scale()
+        nn.utils.clip_grad_norm_(self.network.parameters(), largest, foreach=True)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = rate

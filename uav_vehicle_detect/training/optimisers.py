@@ -20,7 +20,8 @@ class Muon(torch.optim.Optimizer):
 
     def __init__(self, parameters: list[Tensor], rate: float, decay: float, dtype: torch.dtype):
         super().__init__(parameters, {"lr": rate, "weight_decay": decay})
-        self.dtype = dtype
+        # Small gradients would vanish in f16.
+        self.dtype = torch.float32 if dtype == torch.float16 else dtype
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
