@@ -1,6 +1,7 @@
 import csv
 import dataclasses
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from uav_vehicle_detect.models.networks import build_network
 from uav_vehicle_detect.models.weights import load_weights
 from uav_vehicle_detect.training import trainer as trainer_module
 from uav_vehicle_detect.training.hardware import Hardware
+from uav_vehicle_detect.training.optimisers import Muon
 from uav_vehicle_detect.training.plan import Plan
 from uav_vehicle_detect.training.recipes import FAST, RECIPES
 from uav_vehicle_detect.training.start import warm_start
@@ -57,6 +59,12 @@ def test_a_killed_run_resumes_to_the_same_weights(model, small_pairs, tmp_path):
     )
 
 
+def test_a_finished_run_writes_its_lost_weights_again(small_pairs, tmp_path):
+    first = finish(small_plan(small_pairs), tmp_path)
+    first.path.unlink()
+    np.testing.assert_equal(finish(small_plan(small_pairs), tmp_path).tensors, first.tensors)
+
+
 def test_another_run_or_other_weights_are_never_overwritten(small_pairs, tmp_path):
     finish(small_plan(small_pairs), tmp_path)
     with pytest.raises(InputError, match="differs in seed"):
@@ -86,6 +94,45 @@ def test_amsrdet_starts_both_streams_from_danet():
     for stream in (network.visible, network.thermal):
         learnt = shipped.tensors["body.lateral8.conv.weight"]
         np.testing.assert_equal(stream.lateral8.conv.weight.detach().numpy(), learnt)
+
+
+def test_danet_starts_from_amsrdets_visible_stream():
+    shipped, network = load_weights("amsrdet-n"), build_network(CONFIGS["danet-n"], 4)
+    warm_start(network, shipped.description.classes, shipped)
+    learnt = shipped.tensors["visible.trunk.stem.conv.weight"]
+    np.testing.assert_equal(network.body.trunk.stem.conv.weight.detach().numpy(), learnt)
+
+
+def test_an_overflow_in_f16_reaches_no_weight(small_pairs, tmp_path):
+    half = dataclasses.replace(CPU, dtype=torch.float16)
+    trainer = Trainer(small_plan(small_pairs), tmp_path, half)
+    learner, network = trainer.learner, trainer.learner.network
+    learner.scaler = torch.GradScaler("cpu", init_scale=1.0)
+    network.body.output8.conv.weight.register_hook(lambda gradient: gradient * torch.nan)
+    learner.step(trainer.crops()[0], 1e-3, 0)
+    assert learner.scaler.get_scale() == 0.5
+    assert all(weight.isfinite().all() for weight in network.parameters())
+
+
+def test_muon_follows_gradients_too_small_for_f16():
+    weight = torch.zeros(16, 16)
+    weight.grad = 1e-7 * torch.eye(16)
+    Muon([weight], 1.0, 0.0, torch.float16).step()
+    assert (weight.diagonal() < -0.4).all()
+
+
+@pytest.mark.parametrize("fault", ["image", "classes"])
+def test_a_set_that_cannot_be_scored_stops_the_run_at_once(
+    uav_detect, small_pairs, tmp_path, fault
+):
+    val = shutil.copytree(small_pairs, tmp_path / "unscorable")
+    names = "[a, b, c, d, e]" if fault == "classes" else "[car, van, truck, bus]"
+    (val / "data.yaml").write_text(f"val: visible/images\nnames: {names}\n")
+    if fault == "image":
+        next(path for path in (val / "visible/images").rglob("*.*")).write_bytes(b"")
+    options = "--val", val, "--no-pretrained", "--epochs", 1, "--batch", 2, "--input-size", 64
+    code, printed = uav_detect("train", small_pairs, *options, "--output", tmp_path / "run")
+    assert (code, "unscorable" in printed, list(tmp_path.glob("run/*"))) == (1, True, [])
 
 
 def test_a_time_budget_ends_a_run_that_leaves_out_a_class_with_no_example(

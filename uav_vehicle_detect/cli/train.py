@@ -63,6 +63,7 @@ def train(
     """Train a model on one or more labelled data sets."""
     from uav_vehicle_detect.data.dataset import class_name
     from uav_vehicle_detect.data.formats import open_dataset
+    from uav_vehicle_detect.inference.model import INPUT_SIZES
     from uav_vehicle_detect.models.weights import load_weights
     from uav_vehicle_detect.training.hardware import training_hardware
     from uav_vehicle_detect.training.monitor import progress_report
@@ -73,6 +74,8 @@ def train(
         raise InputError(f"give --share once for each of the {len(data)} data sets")
     if minutes and epochs:
         raise InputError("give --minutes or --epochs, not both")
+    if input_size and input_size > INPUT_SIZES[1]:
+        raise InputError(f"--input-size must be at most {INPUT_SIZES[1]}, as for detecting")
     if weights and not model:
         earlier = load_weights(weights).description
         model, config = earlier.architecture, earlier.config

@@ -1,6 +1,6 @@
 """Watching a run: its progress, and its scores on a held-out set."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from rich.progress import Progress
 
 from uav_vehicle_detect.data.dataset import Dataset
 from uav_vehicle_detect.evaluation.datasets import Trial, scoring_detector
+from uav_vehicle_detect.evaluation.vocabulary import Vocabulary
 from uav_vehicle_detect.training.checkpoint import Position
 from uav_vehicle_detect.training.hardware import Hardware
 
@@ -30,6 +31,13 @@ def progress_report(hardware: Hardware) -> Iterator[Callable[[Position, float], 
                 console.print(f"{position.progress:.0%}: {text}")
 
         yield report
+
+
+def check_scorable(dataset: Dataset, model: str, classes: Sequence[str]) -> None:
+    """Raise now what `validate` would raise after a fifth of the run."""
+    Vocabulary(dataset.name, dataset.classes, model, tuple(classes), dataset.any_vehicle)
+    for image in dataset.images:
+        image.load()
 
 
 def validate(weights: Path, dataset: Dataset, hardware: Hardware) -> dict[str, float]:

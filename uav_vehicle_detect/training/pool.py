@@ -40,7 +40,7 @@ def trained_classes(datasets: Sequence[Dataset], wanted: Sequence[str] = ()) -> 
     if unknown := [name for name in wanted if name not in declared]:
         raise InputError(f"the data has no class {unknown[0]!r}; it has {', '.join(declared)}")
     if not (classes := tuple(name for name in dict.fromkeys(wanted) or declared if name in seen)):
-        raise InputError("the training data has no labelled box")
+        raise InputError(f"the training data has no labelled {' or '.join(wanted) or 'box'}")
     return classes
 
 

@@ -11,8 +11,14 @@ from uav_vehicle_detect.models import mobilenet
 from uav_vehicle_detect.models.networks import Network, build_network, trained_network
 from uav_vehicle_detect.models.weights import Weights
 
-# Where an AMSRDet finds its layers in a DANet.
-DANET_LAYERS = {"visible.": "body.", "thermal.": "body.", "scaf.output.": "body.output8."}
+# Where each family finds its layers in the other.
+OTHER_NAMES = (
+    ("visible.", "body."),
+    ("thermal.", "body."),
+    ("scaf.output.", "body.output8."),
+    ("body.", "visible."),
+    ("body.output8.", "scaf.output."),
+)
 
 
 def load_backbone(network: Network) -> str:
@@ -37,12 +43,14 @@ def load_backbone(network: Network) -> str:
 @torch.no_grad()
 def warm_start(network: Network, classes: Sequence[str], weights: Weights) -> str:
     """Copy every layer that both networks have. Classes are matched by name, not by place."""
-    if network.config.body != weights.description.config.body:
-        raise InputError(f"{weights.name} is of another size, and has no layers to start from")
+    ours, theirs = network.config, weights.description.config
+    # Only at the onboard size do the two families share a backbone.
+    if ours.body != theirs.body or (ours.body == "paper" and ours.FAMILY != theirs.FAMILY):
+        raise InputError(f"{weights.name} has another backbone, and no layers to start from")
     old_classes, old = weights.description.classes, trained_network(weights).state_dict()
     with_one_more = build_network(network.config, len(classes) + 1).state_dict()
     for name, tensor in network.state_dict().items():
-        names = [name, *(name.replace(*prefixes, 1) for prefixes in DANET_LAYERS.items())]
+        names = [name, *(name.replace(*prefixes, 1) for prefixes in OTHER_NAMES)]
         if (learnt := next((old[one] for one in names if one in old), None)) is None:
             continue
         if name.endswith("stem.conv.weight"):

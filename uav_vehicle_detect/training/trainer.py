@@ -24,7 +24,7 @@ from uav_vehicle_detect.training.cropping import Cropper
 from uav_vehicle_detect.training.curves import write_curves
 from uav_vehicle_detect.training.hardware import Hardware
 from uav_vehicle_detect.training.learner import Learner
-from uav_vehicle_detect.training.monitor import validate
+from uav_vehicle_detect.training.monitor import check_scorable, validate
 from uav_vehicle_detect.training.optimisers import learning_rate
 from uav_vehicle_detect.training.plan import Plan
 from uav_vehicle_detect.training.pool import Source, trained_classes
@@ -60,6 +60,8 @@ class Trainer:
             validation = validation or held[0]
         self.validation = validation
         self.classes = trained_classes(self.datasets, plan.classes)
+        if validation:
+            check_scorable(validation, plan.architecture, self.classes)
         sizes = [len(dataset.images) for dataset in self.datasets]
         self.epoch = sum(sizes)
         self.shares = (np.array(plan.shares or sizes) / sum(plan.shares or sizes)).tolist()
@@ -150,6 +152,9 @@ class Trainer:
             if stage_ended or position.seconds - saved_at >= CHECKPOINT_SECONDS:
                 self.record(recent, with_weights=stage_ended)
                 recent, saved_at = [], position.seconds
+        # A finished run whose weights were moved away takes no step, but still has them.
+        if self.hardware.rank == 0 and not self.weights_path.exists():
+            self.write_weights()
         return self.weights_path
 
     def progress(self) -> float:
@@ -166,12 +171,15 @@ class Trainer:
         if not self.checkpoint_path.exists() and position.progress < 1:
             save_checkpoint(self.checkpoint_path, self.learner, position, self.identity)
         if with_weights:
-            save_weights(self.weights_path, self.description(), state_arrays(self.learner.average))
+            self.write_weights()
             if self.validation:
                 row |= validate(self.weights_path, self.validation, self.hardware)
         position.curves.append(row)
         save_checkpoint(self.checkpoint_path, self.learner, position, self.identity)
         write_curves(self.output, position.curves)
+
+    def write_weights(self) -> None:
+        save_weights(self.weights_path, self.description(), state_arrays(self.learner.average))
 
     def description(self) -> Description:
         plan, hardware = self.plan, self.hardware
