@@ -99,6 +99,12 @@ def test_drawing_never_overwrites_the_input(uav_detect, folder, tmp_path):
     assert (code, "would overwrite an input" in printed) == (1, True)
 
 
+def test_the_lines_and_the_drawing_cannot_share_a_file(uav_detect, folder, tmp_path):
+    outputs = "--output", tmp_path / "out.png", "--annotated", tmp_path / "out.png"
+    code, printed = uav_detect("detect", "--visible", folder / "b.jpg", *outputs)
+    assert (code, "both name" in printed) == (1, True)
+
+
 def test_the_command_loads_no_heavy_library_until_it_needs_one():
     program = (
         "import sys, uav_vehicle_detect.cli.main;"

@@ -52,6 +52,8 @@ def detect(
 
     source = files.open_pairs(visible, thermal)
     pictures = picture_paths(source, annotated) if annotated else {}
+    if output.resolve() in map(Path.resolve, pictures.values()):
+        raise InputError(f"--output and --annotated both name {output}")
     detector = Detector(
         model,
         threshold=threshold,
