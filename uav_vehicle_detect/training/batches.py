@@ -18,10 +18,13 @@ from uav_vehicle_detect.training.cropping import Cropper
 from uav_vehicle_detect.training.pairing import arranged
 from uav_vehicle_detect.training.pool import Scene, Source, is_dark
 from uav_vehicle_detect.weather.conditions import CONDITIONS, FOG, RAIN
-from uav_vehicle_detect.weather.degradation import degrade, degrade_thermal
+from uav_vehicle_detect.weather.degradation import behind_particles, degrade, degrade_thermal
+from uav_vehicle_detect.weather.looks import Particles
 
-# Rain and fog cost the most accuracy, so they are drawn more often.
-WEATHER_DRAWS = (*CONDITIONS, *RAIN, "heavy_rain", "dense_fog", "clear_night")
+# Rain and darkness cost the most accuracy, so they are drawn more often.
+WEATHER_DRAWS = (*CONDITIONS, *["heavy_rain"] * 12, *["clear_night"] * 2)
+# Most rain gets these streaks as well, which hide more than its severity 1 does.
+DOWNPOUR, DOWNPOUR_SHARE = Particles((0.15, 0.6), (12, 80), (1.0, 3.4)), 0.75
 NARROW_THERMAL_SHARE = 0.25
 
 
@@ -91,7 +94,11 @@ def in_weather(scene: Scene, random: np.random.Generator) -> Scene:
         # More darkness would hide vehicles that are still labelled.
         condition, severity = random.choice(RAIN + FOG), severity / 2
     if visible is not None:
-        visible = degrade(visible, condition, severity, random)
+        if condition == "heavy_rain" and random.random() < DOWNPOUR_SHARE:
+            visible = degrade(visible, condition, severity / 2, random)
+            visible = behind_particles(visible, DOWNPOUR, 1, random)
+        else:
+            visible = degrade(visible, condition, severity, random)
     if thermal is not None:
         thermal = stretch_thermal(degrade_thermal(thermal, condition, severity, random))
     return scene._replace(visible=visible, thermal=thermal)
