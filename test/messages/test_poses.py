@@ -31,3 +31,8 @@ def test_a_cropped_and_binned_camera_has_intrinsics_of_its_own():
         CameraInfo(k=k, width=1920, height=1080, roi=roi, binning_x=2, binning_y=2)
     )
     assert (lens.k, lens.size) == ((500, 0, 319.5, 0, 500, 179.5, 0, 0, 1), (640, 360))
+
+
+def test_a_fix_whose_status_was_never_set_counts_if_it_names_a_place():
+    (fix,) = poses.read_fix(NavSatFix(latitude=47.0, longitude=8.0))
+    assert (fix.latitude_deg, fix.longitude_deg, poses.read_fix(NavSatFix())) == (47, 8, [])

@@ -23,6 +23,7 @@ Reader = Callable[[Any], Sequence[Sample]]
 
 POSE_FRAME_NED, POSE_FRAME_FRD = 1, 2
 RANGEFINDER_BIT = 1
+NO_FIX = -1
 
 
 def read_odometry(message: Any) -> Sequence[Sample]:
@@ -35,7 +36,8 @@ def read_odometry(message: Any) -> Sequence[Sample]:
 
 
 def read_fix(message: Any) -> Sequence[Sample]:
-    if message.status.status < 0:
+    # Since Jazzy, a status that its driver never sets is -2. Before, it meant a fix.
+    if message.status.status == NO_FIX:
         return []
     place = message.latitude, message.longitude, message.altitude
     sigma_m = math.sqrt(max(0.0, *message.position_covariance[:5:4]))
