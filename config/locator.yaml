@@ -22,6 +22,8 @@
     longest_pose_gap: 0.75
     # A frame more seconds than this from the newest pose is on another clock.
     longest_latency: 3.0
+    # Poses stamped more seconds than this in the future are on another clock.
+    longest_pose_lead: 0.25
 
     # The error of a box's centre, in pixels.
     pixel_sigma: 2.0

@@ -50,6 +50,7 @@ class Aircraft:
 
     def __init__(self, probe, source, autopilot=None):
         self.autopilot, self.started_s, self.clock_error_s = autopilot, time.time(), 0
+        self.frame_lead_s = 0.02  # Ahead of its pose, which it must wait for.
         self._publisher = cache(
             lambda kind, topic: probe.node.create_publisher(kind, topic, qos_profile_sensor_data)
         )
@@ -67,7 +68,7 @@ class Aircraft:
         now_s = time.time()
         east = SPEED * (now_s - self.started_s)
         self._send_pose(now_s + self.clock_error_s, east, 10 + east / DEGREE_EAST_M)
-        header = self._header(now_s + 0.02, "eo")  # Ahead of its pose, which it must wait for.
+        header = self._header(now_s + self.frame_lead_s, "eo")
         self._publish("visible/camera_info", CameraInfo(header=header, k=K, width=1280, height=720))
         self._publish("detections", detection_array(MESSAGE_TYPES, header, CAR))
 
@@ -160,6 +161,8 @@ def test_poses_on_another_clock_are_withheld_until_it_is_set(start_node):
         assert (status["level"], aircraft.vehicles) == ("ERROR", [])
         aircraft.clock_error_s = 0
         probe.wait(lambda: aircraft.vehicles)
+        aircraft.clock_error_s, aircraft.frame_lead_s = 2, 0
+        probe.status(lambda status: "ahead of this computer" in status["message"])
 
 
 def test_without_a_mount_it_says_so_and_still_informs_the_operator(start_node, autopilot):

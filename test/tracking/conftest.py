@@ -25,8 +25,8 @@ def turn(roll, pitch, yaw):
 class Sortie:
     """Angles are roll, pitch and compass heading in degrees. Positions are east, north and up."""
 
-    def __init__(self, rig=None, distortion=(), model="plumb_bob", **settings):
-        self.locator = Locator(LocatorSettings(**{"mount": "nadir"} | settings), rig)
+    def __init__(self, rig=None, distortion=(), model="plumb_bob", own_clock=None, **settings):
+        self.locator = Locator(LocatorSettings(**{"mount": "nadir"} | settings), rig, own_clock)
         self.intrinsics = Intrinsics(K.ravel(), (1280, 720), distortion, model, "eo")
         self.locator.calibrate("visible", self.intrinsics)
 

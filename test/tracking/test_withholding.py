@@ -133,3 +133,29 @@ def test_a_looping_bag_forgets_the_last_round(sortie):
     sortie.pose(5.0)
     sortie.pose(1.0, (40, 0, 100))
     assert sortie.locate(1).positions[0, 0] == pytest.approx(40)
+
+
+@pytest.mark.parametrize(
+    ("pose_lead_s", "frame_lead_s", "is_withheld"),
+    [(0.5, 0, True), (2.5, 0, True), (0.1, 0, False), (2, 2, False), (-900, -900, False)],
+)
+def test_poses_from_the_future_beside_frames_of_the_present(
+    new_sortie, pose_lead_s, frame_lead_s, is_withheld
+):
+    sortie = new_sortie(own_clock=lambda: now_s)
+    for now_s in np.arange(1000, 1004, 0.1):
+        sortie.pose(now_s + pose_lead_s)
+    if is_withheld:
+        with pytest.raises(WithheldError, match=f"{pose_lead_s} s ahead"):
+            sortie.locate(now_s - 0.3)
+    else:
+        assert sortie.locate(now_s - 0.3 + frame_lead_s).ids
+
+
+@pytest.mark.parametrize("change", [{"at": (3, 0, 100)}, {"angles": (0, 10, 0)}])
+def test_an_aircraft_that_moves_while_its_stamps_stand_still(sortie, change):
+    for _ in range(3):
+        sortie.pose(0)
+    assert sortie.locate(0).ids
+    sortie.pose(0, **change)
+    assert reason(sortie, 0) == "invalid_pose"

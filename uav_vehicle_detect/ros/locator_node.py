@@ -47,7 +47,7 @@ class LocatorNode(Node):
         declare_settings(self, NodeSettings, read_only=True)
         self._settings = settings = read_settings(self, NodeSettings)
         rig = load_optional_rig(settings.rig_file)
-        self._locator = Locator(settings, rig)
+        self._locator = Locator(settings, rig, lambda: self.get_clock().now().nanoseconds / 1e9)
         self._health = LocatorHealth(has_mount=bool(self._locator.aircraft.mount))
 
         self._bridge = MavlinkBridge(self, settings, self._add) if settings.mavlink_url else None

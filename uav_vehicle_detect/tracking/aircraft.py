@@ -1,6 +1,7 @@
 """Where the aircraft and its camera were at a given moment, if that can be trusted."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,19 +10,20 @@ import pymap3d
 from scipy.spatial.transform import Rotation
 
 from uav_vehicle_detect.cameras.rig import Mount
+from uav_vehicle_detect.tracking.clocks import Clocks
 from uav_vehicle_detect.tracking.frames import heading_of, mount_pose
 from uav_vehicle_detect.tracking.samples import Fix, Gimbal, NoPose, Pose, Range, Sample, Sigmas
 from uav_vehicle_detect.tracking.settings import LocatorSettings
 from uav_vehicle_detect.tracking.timeline import KEPT_S, Timeline, turn_between
 from uav_vehicle_detect.tracking.withheld import WithheldError
 
-SILENT_S = 1.5
 SETTLING_S = 0.5  # After a reset.
 FIX_LIFE_S = RANGE_LIFE_S = 5.0
 RANGES_TRIED = 5
 # Odometry has no reset counter, so a step that no aircraft could make counts as a reset.
 JUMP_M, FASTEST_M_S = 5.0, 60.0
 JUMP_RAD, FASTEST_RAD_S = math.radians(20), math.radians(400)
+MOVED_M, MOVED_RAD = 1.0, math.radians(5)  # More than a coarse clock's repeated stamp explains.
 SWAY_RAD_S2 = 0.5  # The angular acceleration that goes unseen between two poses.
 RATE_SPAN_S = 0.2
 NO_MOUNT = "no_mount", "no mount is declared: set mount to nadir, fixed or gimbal"
@@ -47,7 +49,12 @@ class Anchor(NamedTuple):
 
 
 class Aircraft:
-    def __init__(self, settings: LocatorSettings, mount: Mount | None) -> None:
+    def __init__(
+        self,
+        settings: LocatorSettings,
+        mount: Mount | None,
+        own_clock: Callable[[], float] | None = None,
+    ) -> None:
         self.mount, self._settings = mount, settings
         self._mounted = mount and mount_pose(mount)
         self.poses: Timeline[Pose] = Timeline()
@@ -56,13 +63,13 @@ class Aircraft:
         self._ranges: Timeline[Range] = Timeline()
         self._lapses: Timeline[NoPose] = Timeline()
         self._resets: list[tuple[float, float]] = []  # The times of the poses around each.
-        self._heard_s = -math.inf
+        self._clocks = Clocks(settings, own_clock)
 
     def add(self, sample: Sample, now_s: float) -> None:
         match sample:
             case Pose():
                 self._add_pose(sample)
-                self._heard_s = now_s
+                self._clocks.hear_pose(sample.time_s, now_s)
             case NoPose():
                 self._lapses.add(sample)
             case Fix():
@@ -89,11 +96,7 @@ class Aircraft:
             raise WithheldError("invalid_pose", lapses[-1].why)
         if not (latest := self.poses.latest):
             raise WithheldError("no_pose", "no pose has come")
-        lead_s = latest.time_s - time_s
-        if abs(lead_s) > self._settings.longest_latency and now_s - self._heard_s < SILENT_S:
-            side, or_else = ("after", " or late detections") if lead_s > 0 else ("before", "")
-            apart = f"poses are stamped {abs(lead_s):.1f} s {side} the frames"
-            raise WithheldError("other_clock", f"{apart}, which means another clock{or_else}")
+        self._clocks.check(time_s, latest.time_s, now_s)
         return self._viewpoint(time_s)
 
     def rates(self, now: Viewpoint) -> tuple[np.ndarray, np.ndarray]:
@@ -124,6 +127,8 @@ class Aircraft:
 
     def _add_pose(self, pose: Pose) -> None:
         last = self.poses.latest
+        if last and pose.time_s == last.time_s and _differ(last, pose, MOVED_M, MOVED_RAD):
+            self._lapses.add(NoPose(pose.time_s, "the aircraft moves, but its stamps stand still"))
         if not self.poses.add(pose) or last is None:
             return
         if pose.time_s < last.time_s:  # A bag has looped, or the clock was set.
@@ -187,7 +192,12 @@ def _is_reset(last: Pose, pose: Pose, longest_gap_s: float) -> bool:
         return True
     elapsed_s = pose.time_s - last.time_s
     farthest_m = JUMP_M + FASTEST_M_S * elapsed_s + 3 * pose.sigmas.horizontal_m
-    return elapsed_s <= longest_gap_s and bool(
-        math.dist(last.position, pose.position) > farthest_m
-        or (last.attitude.inv() * pose.attitude).magnitude() > JUMP_RAD + FASTEST_RAD_S * elapsed_s
+    widest_rad = JUMP_RAD + FASTEST_RAD_S * elapsed_s
+    return elapsed_s <= longest_gap_s and _differ(last, pose, farthest_m, widest_rad)
+
+
+def _differ(first: Pose, second: Pose, by_m: float, by_rad: float) -> bool:
+    return bool(
+        math.dist(first.position, second.position) > by_m
+        or (first.attitude.inv() * second.attitude).magnitude() > by_rad
     )

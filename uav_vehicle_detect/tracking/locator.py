@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -56,9 +56,16 @@ class Located:
 
 
 class Locator:
-    def __init__(self, settings: LocatorSettings, rig: Rig | None = None) -> None:
+    """`own_clock` is this computer's, on the scale of stamps, to notice poses from the future."""
+
+    def __init__(
+        self,
+        settings: LocatorSettings,
+        rig: Rig | None = None,
+        own_clock: Callable[[], float] | None = None,
+    ) -> None:
         self._settings, self._rig = settings, rig or Rig()
-        self.aircraft = Aircraft(settings, settings.mount_in(self._rig))
+        self.aircraft = Aircraft(settings, settings.mount_in(self._rig), own_clock)
         self._lenses = Lenses(self._rig)
         self._tracker, self._velocities = Tracker(), Velocities()
         self._held: deque[tuple[Sighting, float]] = deque()

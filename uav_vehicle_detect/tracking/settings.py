@@ -34,6 +34,11 @@ class LocatorSettings:
     longest_latency: float = parameter(
         3.0, number(1, 9), "A frame more seconds than this from the newest pose is on another clock"
     )
+    longest_pose_lead: float = parameter(
+        0.25,
+        number(0, 9),
+        "Poses stamped more seconds than this in the future are on another clock",
+    )
 
     pixel_sigma: float = parameter(2.0, number(0, 100), "The error of a box's centre, in pixels")
     tilt_sigma: float = parameter(1.0, number(0, 45), "Roll and pitch error in degrees, mount too")
