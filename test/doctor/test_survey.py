@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from uav_vehicle_detect.cameras.rig import Rig
+from uav_vehicle_detect.cameras.rig import Intrinsics, Rig
 from uav_vehicle_detect.doctor import machine
 from uav_vehicle_detect.doctor.survey import Survey
 from uav_vehicle_detect.pipeline.frames import Frame
@@ -12,8 +12,8 @@ from uav_vehicle_detect.pipeline.health import Level
 from uav_vehicle_detect.tracking.samples import Pose
 
 
-def surveyed(scene, thermal=None, thermal_clock_s=0.004, pose_clock_s=0.0, pose_every=1):
-    survey, thermal = Survey(Rig()), scene.thermal if thermal is None else thermal
+def surveyed(scene, thermal=None, thermal_clock_s=0.004, pose_clock_s=0.0, pose_every=1, rig=None):
+    survey, thermal = Survey(rig or Rig()), scene.thermal if thermal is None else thermal
     for step in range(30):
         now_s = step / 10
         for camera, image, clock_s in (
@@ -57,6 +57,17 @@ def test_each_fault_is_an_error_with_its_fix(scene, fault, text, fix):
     first = next(one for one in surveyed(scene, **fault) if one.level is Level.ERROR)
     assert text in first.text
     assert fix in first.fix
+
+
+def test_a_pose_clock_that_the_locator_might_take_for_latency_is_a_warning(scene):
+    findings = surveyed(scene, pose_clock_s=-0.8)
+    assert [one.level for one in findings if "clock is -0.8 s" in one.text] == [Level.WARN] * 2
+
+
+def test_what_the_rig_file_puts_right_is_no_finding(scene):
+    lens = Intrinsics([500, 0, 320, 0, 500, 256, 0, 0, 1], (640, 512))
+    findings = surveyed(scene, thermal_clock_s=37, rig=Rig(None, -37, thermal_intrinsics=lens))
+    assert [one.text for one in findings if one.level] == ["no global fix"]
 
 
 @pytest.mark.parametrize(("python", "errors"), [("/usr/nowhere/python3", 1), (sys.executable, 0)])

@@ -1,7 +1,9 @@
 """What a few seconds of the cameras and the pose show. It is told the time, and knows no ROS."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+import numpy as np
 
 from uav_vehicle_detect.cameras.images import to_bgr8
 from uav_vehicle_detect.cameras.matching import NearestMatcher
@@ -17,7 +19,10 @@ from uav_vehicle_detect.pipeline.settings import Settings
 from uav_vehicle_detect.tracking.samples import Fix, NoPose, Pose, Sample
 from uav_vehicle_detect.tracking.settings import LocatorSettings
 
-PICTURES = {VISIBLE: to_bgr8, THERMAL: stretch_thermal}
+PICTURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    VISIBLE: to_bgr8,
+    THERMAL: stretch_thermal,
+}
 
 
 class Survey:
@@ -30,7 +35,9 @@ class Survey:
         self._lineup = Lineup(rig, checks_frames=True)
         self.frames: dict[str, Frame] = {}  # Each camera's latest.
         self._pair: list[Frame] = []
-        self._calibrated: set[str] = set()
+        self._rig = rig
+        given = {VISIBLE: rig.visible_intrinsics, THERMAL: rig.thermal_intrinsics}
+        self._calibrated = {camera for camera in CAMERAS if given[camera]}
         self._lost: Counter[str] = Counter()
         self._poses: list[tuple[float, float]] = []  # Each one's stamp and arrival.
         self._has_fix, self._invalid_pose = False, ""
@@ -46,7 +53,7 @@ class Survey:
 
     def calibrate(self, camera: str, intrinsics: Intrinsics) -> None:
         self._lineup.calibrate(camera, intrinsics)
-        if intrinsics.k[0] > 0:
+        if intrinsics.is_calibrated:
             self._calibrated.add(camera)
 
     def add_sample(self, sample: Sample, now_s: float) -> None:
@@ -75,7 +82,7 @@ class Survey:
         if lost := self._lost[camera]:
             fix = "Give its driver config/fastdds.xml."
             yield Finding(subject, f"DDS lost {lost} frames", Level.WARN, fix)
-        if camera not in self._calibrated:
+        if not self._calibrated & {camera, VISIBLE if self._rig.is_registered else camera}:
             fix = "To locate vehicles, calibrate it, or put its intrinsics in the rig file."
             yield Finding(subject, "no calibrated camera_info", Level.WARN, fix)
 
@@ -118,10 +125,16 @@ class Survey:
             yield Finding("Pose", text)
         for camera in self.frames:
             apart_s = stamp_s - last_s - self._scheduler.streams[camera].clock_offset_s
-            if abs(apart_s) > LocatorSettings.longest_latency:
+            apart_s -= self._rig.time_offset_s if camera == THERMAL else 0
+            if abs(apart_s) > LocatorSettings.longest_pose_lead:
                 text = f"its clock is {apart_s:+.1f} s from the {camera} camera's"
                 fix = "Stamp both from one clock. On PX4, set UXRCE_DDS_SYNCT to 1."
-                yield Finding("Pose", text, Level.ERROR, fix)
+                if abs(apart_s) > LocatorSettings.longest_latency:
+                    yield Finding("Pose", text, Level.ERROR, fix)
+                else:
+                    yield Finding(
+                        "Pose", f"{text}, unless one's messages are late", Level.WARN, fix
+                    )
         if not self._has_fix:
             fix = "For GeoJSON, wait for a satellite fix, or give --fix-topic."
             yield Finding("Pose", "no global fix", Level.WARN, fix)
