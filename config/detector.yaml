@@ -24,6 +24,9 @@
     input_size: auto
     # Cut large frames into tiles instead of shrinking them: slower, and finds smaller vehicles.
     tile: false
+    # The frames' size, such as 1920x1080, to compile for at start-up, or none. auto is the rig
+    # file's, or 640x512. Any other size works too, but its first frame waits some seconds.
+    frame_size: auto
 
     # both, visible or thermal. auto takes whichever send frames; both warns of a missing one.
     # Each launch file sets this for itself.

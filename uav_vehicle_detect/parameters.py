@@ -1,6 +1,7 @@
 """One declaration of a parameter, in a dataclass, gives its default, check and description."""
 
 import difflib
+import re
 from collections.abc import Callable, Collection
 from dataclasses import field, fields
 from typing import Any, NamedTuple
@@ -37,6 +38,12 @@ def whole(low: int, high: int) -> Rule:
     return Rule(
         f"a whole number from {low} to {high}",
         lambda value: type(value) is int and low <= value <= high,
+    )
+
+
+def matching(wording: str, pattern: str) -> Rule:
+    return Rule(
+        wording, lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value))
     )
 
 

@@ -138,3 +138,10 @@ def test_frames_lost_in_transport_are_a_warning(single):
     single.pipeline.count_lost("visible", 3)
     assert single.account().lost == 3
     assert single.verdict() == ("WARN", "losing_frames")
+
+
+def test_one_bad_frame_sent_again_and_again_is_an_error_that_names_its_fault(single):
+    single.pictures["visible"], single.frozen = InputError("unknown encoding"), {"visible"}
+    single.fly(3)
+    assert single.verdict() == single.verdict("visible") == ("ERROR", "bad_frames")
+    assert "unknown encoding" in single.health().message

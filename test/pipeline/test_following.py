@@ -25,3 +25,11 @@ def test_detections_under_the_models_own_threshold_get_no_id(new_bench, least, i
     bench = new_bench(cameras="visible", track_threshold=least)
     bench.detector.boxes, bench.detector.scores = {"visible": BOXES}, [0.9, 0.2]
     assert bench.fly(0.5)[-1].detections.ids == ids
+
+
+@pytest.mark.parametrize("stamps_s", [(0, 0.1, 0.2, 0.3), (7, 7.1, 7.1, 7.3)], ids=str)
+def test_a_stamp_that_is_zero_or_repeated_ends_no_track(single, stamps_s):
+    single.now_s, stamps = 500, iter(stamps_s)
+    single.stamps["visible"] = lambda _: next(stamps)
+    single.detector.boxes = {"visible": [100, 100, 30, 20]}
+    assert [each.detections.ids for each in single.fly(0.35)] == [["1"]] * 4

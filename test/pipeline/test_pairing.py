@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from uav_vehicle_detect.cameras.rig import Rig, save_rig
+from uav_vehicle_detect.cameras.rig import Registration, Rig, save_rig
 from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.pipeline.frames import OTHER
@@ -231,3 +231,33 @@ def test_a_visible_model_refuses_a_thermal_camera_unless_the_choice_is_left_open
     assert Settings().cameras_for(["visible"]) == ("visible",)
     with pytest.raises(InputError, match="takes no thermal"):
         Settings(cameras="both").cameras_for(["visible"])
+
+
+@pytest.mark.parametrize("order", [("visible", "thermal"), ("thermal", "visible")])
+def test_the_first_pair_after_a_jump_back_is_fused(pair, order):
+    pair.fly(1)
+    pair.rates_hz, pair.stamps = {}, dict.fromkeys(order, lambda time_s: time_s)
+    headers = {camera: pair.submit(camera) for camera in order}
+    assert [(each.mode, each.header) for each in pair.fly(1)] == [("fused", headers["visible"])]
+
+
+@pytest.mark.parametrize("rates_hz", RATES, ids=str)
+@pytest.mark.parametrize("late", ["visible", "thermal"])
+def test_two_still_pictures_are_fused_throughout(pair, rates_hz, late):
+    pair.rates_hz = dict(zip(pair.rates_hz, rates_hz, strict=True))
+    pair.delays_s[late], pair.frozen = 0.08, {"visible", "thermal"}
+    assert modes(pair.fly(1)) == {"fused"}
+
+
+def test_every_mode_is_compiled_for_the_expected_size_before_any_frame(new_bench, tmp_path):
+    save_rig(rig := tmp_path / "rig.yaml", Rig(Registration((1920, 1080), (320, 256), np.eye(3))))
+    for settings, visible, thermal in [
+        ({}, (640, 512), (640, 512)),
+        ({"rig_file": str(rig)}, (1920, 1080), (320, 256)),
+        ({"rig_file": str(rig), "frame_size": "800x600"}, (800, 600), (800, 600)),
+        ({"frame_size": "none"}, None, None),
+    ]:
+        bench = new_bench(**settings)
+        bench.pipeline.prepare()
+        expected = {Mode.VISIBLE: visible, Mode.FUSED: visible, Mode.THERMAL: thermal}
+        assert dict(bench.detector.warmed) == expected

@@ -173,6 +173,8 @@ def private_graph():
 def start_node(tmp_path_factory):
     @contextmanager
     def start(*ros_args, executable="detector", **parameters):
+        if executable == "detector":  # Compiling for a size that no test sends only takes time.
+            parameters.setdefault("frame_size", "none")
         log_path = tmp_path_factory.mktemp("node") / "node.log"
         with (
             log_path.open("w") as log,

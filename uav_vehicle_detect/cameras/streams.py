@@ -17,6 +17,7 @@ class Stream:
     def __init__(self) -> None:
         self.arrived_s = -math.inf
         self.stamp_ns = 0
+        self.time_s = 0.0  # The stamp, run on by the time of arrival while there are none.
         self.has_stamps = True  # False while they are zero or stand still.
         self.jumped_back = False
         self.unchanged_s = 0.0  # How long the latest frame's bytes have been repeated.
@@ -37,6 +38,11 @@ class Stream:
         return statistics.median_low(self._steps_s or [0.0])
 
     @property
+    def changed_s(self) -> float:
+        """When the latest frame's bytes first came."""
+        return self.arrived_s - self.unchanged_s
+
+    @property
     def clock_offset_s(self) -> float:
         """How far the latest stamp was ahead of its arrival."""
         return self.stamp_ns / 1e9 - self.arrived_s
@@ -48,7 +54,10 @@ class Stream:
         if self.has_started:
             gap_s = now_s - self.arrived_s
             self._gaps_s.append(gap_s)
+            self.time_s += gap_s
             self.unchanged_s = self.unchanged_s + gap_s if _same(content, self._bytes) else 0.0
+        if self.has_stamps:
+            self.time_s = stamp_ns / 1e9
         if 0 < self.stamp_ns < stamp_ns:
             self._steps_s.append((stamp_ns - self.stamp_ns) / 1e9)
         self.arrived_s, self.stamp_ns, self._bytes = now_s, stamp_ns, content

@@ -26,7 +26,7 @@ class Frame:
 class Arrival(NamedTuple):
     frame: Frame
     received_s: float
-    time_s: float  # For smoothing: the stamp, so that a replay repeats, or else `received_s`.
+    time_s: float  # For smoothing: the stamp where there is one, so that a replay repeats.
 
 
 class Cause(NamedTuple):

@@ -65,11 +65,12 @@ def _camera(name: str, status: Status, settings: Settings, source: str) -> Healt
 def _live_camera(name: str, camera: CameraStatus) -> Health:
     account, sight = camera.account, camera.sight
     faults = []
+    if account.recently_bad:  # First, as it says more than that the bad frame is repeated.
+        message = f"skipping bad {name} frames: {account.last_fault}"
+        level = Level.ERROR if camera.is_frozen else Level.WARN
+        faults.append(Health(level, "bad_frames", message))
     if camera.is_frozen:
         faults.append(Health(Level.ERROR, "frozen", f"the {name} camera repeats one frame"))
-    if account.recently_bad:
-        message = f"skipping bad {name} frames: {account.last_fault}"
-        faults.append(Health(Level.WARN, "bad_frames", message))
     if sight and sight.fault:
         message = f"the {name} picture {_SIGHTS[sight.fault].format(sight.view)}"
         faults.append(Health(Level.ERROR if sight.is_blind else Level.WARN, sight.fault, message))

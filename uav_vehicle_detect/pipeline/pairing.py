@@ -1,9 +1,9 @@
 """Whether the two cameras' frames pair, and why not."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from uav_vehicle_detect.cameras.matching import Matcher
+from uav_vehicle_detect.cameras.matching import Matcher, Stamps
 from uav_vehicle_detect.cameras.streams import Stream
 from uav_vehicle_detect.pipeline.frames import CAMERAS, THERMAL, VISIBLE, Cause
 from uav_vehicle_detect.pipeline.settings import AUTO, Settings
@@ -33,16 +33,22 @@ class Pairing:
     def match(self, camera: str) -> dict[str, int] | None:
         """The stamps, by camera, of the pair that this camera's latest frame completes."""
         stream, offsets = self._streams[camera], self._offsets_ns
-        if stream.jumped_back:  # A full matcher would throw out each new stamp as its oldest.
-            self._matcher = self._new_matcher()
-        stamp_ns = stream.stamp_ns + offsets[camera]
-        if not stream.has_stamps or stamp_ns < 0:
-            return None
-        pair = self._matcher.add(CAMERAS.index(camera), stamp_ns, round(self.tolerance_s * 1e9))
-        if pair is None:
+        if not stream.has_stamps or (pair := self._add(camera, stream.stamp_ns)) is None:
             return None
         self.matched_s, self.skew_s = stream.arrived_s, (pair[0] - pair[1]) / 1e9
         return {name: stamp - offsets[name] for name, stamp in zip(CAMERAS, pair, strict=True)}
+
+    def restart(self, waiting: Mapping[str, Iterable[int]]) -> None:
+        """After a jump back, a full matcher would throw out each new stamp as its oldest."""
+        self._matcher = self._new_matcher()
+        for camera, stamps in waiting.items():  # The other camera may have jumped first.
+            for stamp_ns in filter(None, stamps):
+                self._add(camera, stamp_ns)
+
+    def _add(self, camera: str, stamp_ns: int) -> Stamps | None:
+        if (stamp_ns := stamp_ns + self._offsets_ns[camera]) < 0:
+            return None
+        return self._matcher.add(CAMERAS.index(camera), stamp_ns, round(self.tolerance_s * 1e9))
 
     @property
     def tolerance_s(self) -> float:

@@ -46,6 +46,7 @@ class Pipeline:
             self.cameras, settings, float(offset_s), new_matcher, self._drop
         )
         self._processor = Processor(detector, self.cameras, settings, rig)
+        self._expected_sizes = settings.expected_sizes(rig)
         self._ledgers = {camera: Ledger() for camera in self.cameras}
         self._results = Events()
         self._changed = threading.Condition()
@@ -56,6 +57,11 @@ class Pipeline:
         self._cold: queue.SimpleQueue[tuple[Mode, Size]] = queue.SimpleQueue()
         self._warmed = 0
         self.start()
+
+    def prepare(self) -> None:
+        """Convert each mode, and compile it for the expected size, so that no first frame waits."""
+        for mode in self.modes:
+            self.detector.warm_up(mode, self._expected_sizes.get(cameras_of(mode)[0]))
 
     def start(self) -> None:
         """What came before this no longer counts as health."""

@@ -48,9 +48,10 @@ class Scheduler:
         stream.note(self._stamp_ns(frame, now_s), frame.data, now_s)
         if stream.jumped_back:
             self.time_jumps.add(now_s)
-        self._discard(camera, keep=0 if stream.jumped_back else DEPTH - 1)
-        time_s = stream.stamp_ns / 1e9 if stream.has_stamps else now_s
-        held.append(Arrival(frame, now_s, time_s))
+            self._discard(camera, keep=0)
+            self.pairing.restart({name: self._held_stamps(name) for name in self.held})
+        self._discard(camera, keep=DEPTH - 1)
+        held.append(Arrival(frame, now_s, stream.time_s))
 
         stamps = self.pairing.match(camera) if len(self.streams) > 1 else None
         if stamps:
@@ -117,8 +118,18 @@ class Scheduler:
     def _stamp_ns(self, frame: Frame, received_s: float) -> int:
         return round(received_s * 1e9) if self._settings.pair_by == "arrival" else frame.stamp_ns
 
+    def _held_stamps(self, camera: str) -> list[int]:
+        return [self._stamp_ns(each.frame, each.received_s) for each in self.held[camera]]
+
     def _is_silent(self, camera: str, now_s: float) -> bool:
         return now_s - self.streams[camera].arrived_s > self._patience_s
+
+    def _is_frozen_alone(self, camera: str) -> bool:
+        """Two cameras that freeze together do not reach the limit at the same frame."""
+        if not self.is_frozen(camera) or self.is_frozen(OTHER[camera]):
+            return False
+        own, other = self.streams[camera], self.streams[OTHER[camera]]
+        return other.changed_s - own.changed_s > self._settings.frozen_after / 2
 
     def _is_falling_silent(self, now_s: float) -> bool:
         """A fast camera's last frames find no partner, which is no fault of their stamps."""
@@ -135,10 +146,8 @@ class Scheduler:
             if not self.streams[missing].has_started:
                 return OTHER[missing], Cause(f"{missing}_absent", f"no {missing} frame has come")
             return OTHER[missing], Cause(f"{missing}_silent", f"the {missing} camera is silent")
-        frozen = [camera for camera in self.streams if self.is_frozen(camera)]
-        if len(frozen) == 1:
-            (camera,) = frozen
-            return OTHER[camera], Cause(f"{camera}_frozen", f"the {camera} camera is frozen")
+        if frozen := next(filter(self._is_frozen_alone, self.streams), None):
+            return OTHER[frozen], Cause(f"{frozen}_frozen", f"the {frozen} camera is frozen")
         if self._other_is_useless:
             return self._better, self._other_is_useless
         return (self._better, self.pairing.obstacle()) if self.gave_up else None
@@ -148,7 +157,7 @@ class Scheduler:
         self.held[camera].clear()
         other = OTHER[camera]
         if arrivals and self.held.get(other):
-            if self.is_frozen(other) and not self.is_frozen(camera):
+            if self._is_frozen_alone(other):
                 self._discard(other, keep=0, reason=Drop.FROZEN)
             else:
                 self._discard(other, keep=1)
@@ -156,10 +165,7 @@ class Scheduler:
         return [Job(each, cause) for each in arrivals]
 
     def _pair(self, stamps: dict[str, int]) -> list[Job]:
-        held = {
-            camera: [self._stamp_ns(each.frame, each.received_s) for each in self.held[camera]]
-            for camera in stamps
-        }
+        held = {camera: self._held_stamps(camera) for camera in stamps}
         if any(stamp not in held[camera] for camera, stamp in stamps.items()):
             return []  # One of the two has run alone already.
         for camera, stamp in stamps.items():

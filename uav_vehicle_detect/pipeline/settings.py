@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from uav_vehicle_detect.cameras.rig import Rig, Size
 from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.inference.model import INPUT_SIZES, MOST_DETECTIONS, MOST_THREADS
 from uav_vehicle_detect.parameters import (
@@ -13,15 +14,18 @@ from uav_vehicle_detect.parameters import (
     TEXT,
     Rule,
     auto_or,
+    matching,
     number,
     one_of,
     parameter,
     rules_of,
     whole,
 )
-from uav_vehicle_detect.pipeline.frames import CAMERAS
+from uav_vehicle_detect.pipeline.frames import CAMERAS, THERMAL, VISIBLE
 from uav_vehicle_detect.weather.conditions import CONDITIONS
 
+USUAL_SIZE = "640x512"
+_SIZE = matching("auto, none or a size such as 1920x1080", r"auto|none|[1-9]\d{1,3}x[1-9]\d{1,3}")
 _GREY_LEVEL, _SHARE = number(0, 255), number(0, 1)
 _CONDITIONS = Rule(
     f"any of {' '.join(CONDITIONS)}, with spaces between",
@@ -49,6 +53,9 @@ class Settings:
         "The longest side that the network sees, in pixels; auto is the model's own",
     )
     tile: bool = parameter(False, FLAG, "Cut large frames into tiles instead of shrinking them")
+    frame_size: str = parameter(
+        AUTO, _SIZE, f"The size to compile for at start-up; auto is the rig file's, or {USUAL_SIZE}"
+    )
     max_detections: int = parameter(
         300, whole(1, MOST_DETECTIONS), "The most vehicles in one message"
     )
@@ -127,6 +134,15 @@ class Settings:
             "max_detections": self.max_detections,
             "threads": self.threads,
         }
+
+    def expected_sizes(self, rig: Rig) -> dict[str, Size]:
+        """By camera."""
+        if self.frame_size == "none":
+            return {}
+        if self.frame_size == AUTO and (known := rig.registration):
+            return {VISIBLE: known.visible_size, THERMAL: known.thermal_size}
+        width, height = self.frame_size.replace(AUTO, USUAL_SIZE).split("x")
+        return dict.fromkeys(CAMERAS, (int(width), int(height)))
 
     def cameras_for(self, taken: Sequence[str]) -> tuple[str, ...]:
         """The cameras to use with a model that takes these."""

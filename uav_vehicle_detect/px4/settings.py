@@ -1,25 +1,17 @@
 """The parameters of the locator's node: the locator's own, its pose source and its link."""
 
-import re
 from dataclasses import dataclass
 
 from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.parameters import AUTO, PATH, Rule, auto_or, one_of, parameter, whole
+from uav_vehicle_detect.parameters import AUTO, PATH, auto_or, matching, one_of, parameter, whole
 from uav_vehicle_detect.tracking.samples import GimbalFrame
 from uav_vehicle_detect.tracking.settings import LocatorSettings
 
-
-def _matching(wording: str, pattern: str) -> Rule:
-    return Rule(
-        wording, lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value))
-    )
-
-
-_URL = _matching(
+_URL = matching(
     "udpin:HOST:PORT, udpout:HOST:PORT, a serial port under /dev, or empty",
     r"udp(in|out):[\w.-]+:([1-5]?\d{1,4}|6[0-4]\d{3}|65[0-4]\d\d)|/dev/[^:]+|",
 )
-_NAMESPACE = _matching(
+_NAMESPACE = matching(
     "a namespace such as / or /px4_1, or empty", r"/?([A-Za-z]\w*(/[A-Za-z]\w*)*)?"
 )
 

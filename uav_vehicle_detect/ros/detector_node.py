@@ -67,14 +67,14 @@ class DetectorNode(SteadyLifecycleNode):
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         settings = read_settings(self, Settings)
+        self.get_logger().info("loading the models, which takes longest the first time")
         try:
             new_matcher = _matcher(settings)
             detector = Detector(**settings.detector_options())
             pipeline = Pipeline(
                 detector, settings, self._outputs.publish_result, new_matcher=new_matcher
             )
-            for mode in pipeline.modes:
-                detector.warm_up(mode)
+            pipeline.prepare()
         except Exception as error:  # rclpy would swallow it without a word.
             if not isinstance(error, InputError):
                 traceback.print_exc()
