@@ -46,14 +46,17 @@ def test_every_back_end_agrees_with_torch(model, mode, settings, pixels, score, 
 
 
 @needs_openvino
-@pytest.mark.parametrize(("model", "mode"), [MODES[0], MODES[-1]])
+@pytest.mark.parametrize(("model", "mode"), MODES)
 def test_sizes_past_the_compiled_ones_give_the_same_result(model, mode, scene, monkeypatch):
     weights = load_weights(model)
     fixed = open_backend(weights, "openvino", "cpu", "int8", 0)(inputs_of(scene, mode))
     monkeypatch.setattr(openvino_backend, "FIXED_SIZES", 0)
     backend = open_backend(weights, "openvino", "cpu", "int8", 0)
     backend(inputs_of(scene, mode, 96, 160))
-    assert difference(fixed, backend(inputs_of(scene, mode))).pixels < 0.5
+    free = backend(inputs_of(scene, mode))
+    assert difference(fixed, free).pixels < 0.5
+    assert difference(fixed, free).score < 0.03
+    assert free[1].max() == pytest.approx(fixed[1].max(), abs=0.05)
 
 
 def test_the_comparison_notices_moved_boxes():

@@ -16,17 +16,17 @@ CHECKSUM_BYTES = 32
 logger = logging.getLogger(__name__)
 
 
-def cache_path(weights: Weights, mode: Mode, precision: str) -> Path:
+def cache_path(weights: Weights, mode: Mode, precision: str, stays_free: bool = False) -> Path:
     """Keyed by the weights and by the source that builds the graph, so it is never stale."""
-    key = hashlib.sha256(weights.sha256.encode())
+    key = hashlib.sha256(f"{weights.sha256} {stays_free}".encode())
     for source in sorted([*PACKAGE.glob("models/**/*.py"), *PACKAGE.glob("inference/*.py")]):
         key.update(source.read_bytes())
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return home / "uav_vehicle_detect" / f"{key.hexdigest()[:24]}-{mode.value}-{precision}.graph"
 
 
-def cached_onnx(weights: Weights, mode: Mode, precision: str) -> bytes:
-    path = cache_path(weights, mode, precision)
+def cached_onnx(weights: Weights, mode: Mode, precision: str, stays_free: bool = False) -> bytes:
+    path = cache_path(weights, mode, precision, stays_free)
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
         checksum, graph = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
@@ -35,7 +35,7 @@ def cached_onnx(weights: Weights, mode: Mode, precision: str) -> bytes:
 
     from uav_vehicle_detect.inference.conversion import to_onnx
 
-    graph = to_onnx(weights, mode, precision)
+    graph = to_onnx(weights, mode, precision, stays_free=stays_free)
     try:
         with atomic_path(path) as partial:
             partial.write_bytes(hashlib.sha256(graph).digest() + graph)

@@ -41,12 +41,23 @@ class NamedInputs(torch.nn.Module):
 
 
 def to_onnx(
-    weights: Weights, mode: Mode, precision: str, size: tuple[int, int] | None = None
+    weights: Weights,
+    mode: Mode,
+    precision: str,
+    size: tuple[int, int] | None = None,
+    *,
+    stays_free: bool = False,
 ) -> bytes:
-    """The graph for one padded (width, height), or for any."""
+    """The graph for one padded (width, height), or for any.
+
+    `stays_free` says that it will also be compiled for any size, and not reshaped to one first.
+    """
     ranges = weights.description.int8_ranges if precision == "int8" else {}
     if precision == "int8" and not ranges:
         raise InputError(f"{weights.path} holds no INT8 ranges: use precision f32")
+    if stays_free:
+        # At a free size, OpenVINO miscomputes these layers in INT8, and every score falls to 0.
+        ranges = {name: one for name, one in ranges.items() if not name.startswith("head.shared.")}
     inputs = blank_inputs(mode, size or TRACED_SIZE)
     network = NamedInputs(quantised(trained_network(weights), ranges), list(inputs)).eval()
     graph = io.BytesIO()

@@ -48,7 +48,7 @@ def export_model(
     """Write ONNX (`.onnx`) or OpenVINO IR (`.xml` and `.bin`), checked on `inputs`."""
     mode = Mode.of(inputs.get("visible"), inputs.get("thermal"))
     size = size_of(next(iter(inputs.values()))[0])
-    graph = to_onnx(weights, mode, precision, None if any_size else size)
+    graph = to_onnx(weights, mode, precision, None if any_size else size, stays_free=any_size)
     description = weights.description
     metadata = {
         "classes": json.dumps(description.classes),

@@ -64,9 +64,11 @@ class ModeGraph:
         with self._compiling:
             key = shape if shape in self._requests or len(self._requests) < FIXED_SIZES else None
             if key not in self._requests:
-                model = self.model().clone()
                 if key:
+                    model = self.model().clone()
                     model.reshape({name: list(array.shape) for name, array in inputs.items()})
+                else:
+                    model = import_openvino().Core().read_model(self._convert(stays_free=True))
                 self._requests[key] = compiled(model, self._threads).create_infer_request()
             return self._requests[key]
 
