@@ -26,10 +26,12 @@ from uav_vehicle_detect.detections import Detections
 from uav_vehicle_detect.messages.detections import detection_array
 from uav_vehicle_detect.messages.images import stamp_ns
 from uav_vehicle_detect.ros.message_types import MESSAGE_TYPES
+from uav_vehicle_detect.ros.outputs import LATCHED
 
 SPEED, SLANT_M = 4.0, 80 / np.cos(np.radians(20))
 DEGREE_EAST_M, DEGREE_NORTH_M = 55800, 111412  # At 60 degrees north.
 K = [1000.0, 0.0, 639.5, 0.0, 1000.0, 359.5, 0.0, 0.0, 1.0]
+INFO = CameraInfo(header=Header(frame_id="eo"), k=K, width=1280, height=720)
 CAR = Detections(np.array([[625.0, 350, 30, 20]]), np.array([0.9]), np.array([0]), ("car",))
 
 
@@ -51,6 +53,7 @@ class Aircraft:
     def __init__(self, probe, source, autopilot=None):
         self.autopilot, self.started_s, self.clock_error_s = autopilot, time.time(), 0
         self.frame_lead_s = 0.02  # Ahead of its pose, which it must wait for.
+        self.repeats_info = True
         self._publisher = cache(
             lambda kind, topic: probe.node.create_publisher(kind, topic, qos_profile_sensor_data)
         )
@@ -69,7 +72,8 @@ class Aircraft:
         east = SPEED * (now_s - self.started_s)
         self._send_pose(now_s + self.clock_error_s, east, 10 + east / DEGREE_EAST_M)
         header = self._header(now_s + self.frame_lead_s, "eo")
-        self._publish("visible/camera_info", CameraInfo(header=header, k=K, width=1280, height=720))
+        if self.repeats_info:
+            self._publish("visible/camera_info", INFO)
         self._publish("detections", detection_array(MESSAGE_TYPES, header, CAR))
 
     def _odometry(self, time_s, east, longitude):
@@ -163,6 +167,16 @@ def test_poses_on_another_clock_are_withheld_until_it_is_set(start_node):
         probe.wait(lambda: aircraft.vehicles)
         aircraft.clock_error_s, aircraft.frame_lead_s = 2, 0
         probe.status(lambda status: "ahead of this computer" in status["message"])
+
+
+def test_a_calibration_that_was_latched_before_the_node_started_is_used(start_node):
+    with start_node(executable="locator", mount="nadir") as probe:
+        probe.node.create_publisher(CameraInfo, "visible/camera_info", LATCHED).publish(INFO)
+        aircraft = Aircraft(probe, "odometry")
+        aircraft.repeats_info = False
+        (vehicle,) = probe.wait(lambda: aircraft.vehicles)[0].detections
+    at = vehicle.bbox.center.position
+    assert at.y == approx((100 - at.z) * np.tan(np.radians(20)), abs=0.01)
 
 
 def test_without_a_mount_it_says_so_and_still_informs_the_operator(start_node, autopilot):

@@ -4,18 +4,17 @@ from functools import partial
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo
 
-from uav_vehicle_detect.messages.images import read_frame, read_intrinsics
+from uav_vehicle_detect.messages.images import read_frame
 from uav_vehicle_detect.pipeline.pipeline import Pipeline
+from uav_vehicle_detect.ros.camera_infos import CameraInfos
 from uav_vehicle_detect.ros.camera_input import CameraInput
 from uav_vehicle_detect.ros.worker import Worker
 
 
 class Detecting:
     def __init__(self, node: Node, pipeline: Pipeline) -> None:
-        self._node, self._pipeline = node, pipeline
+        self._pipeline = pipeline
         pipeline.start()
         self.inputs = {
             camera: CameraInput(
@@ -28,16 +27,7 @@ class Detecting:
             )
             for camera in pipeline.cameras
         }
-        # Best-effort connects to every publisher, and these messages are too small to be lost.
-        self._infos = [
-            node.create_subscription(
-                CameraInfo,
-                f"{camera}/camera_info",
-                partial(self._on_info, camera),
-                qos_profile_sensor_data,
-            )
-            for camera in pipeline.cameras
-        ]
+        self._infos = CameraInfos(node, pipeline.cameras, pipeline.calibrate)
         self._workers = [
             Worker("detection", pipeline.process_next),
             Worker("warming up", pipeline.warm_up_next),
@@ -51,14 +41,10 @@ class Detecting:
         """Drop the waiting frames and finish those in hand."""
         for camera in self.inputs.values():
             camera.close()
-        for subscription in self._infos:
-            self._node.destroy_subscription(subscription)
+        self._infos.close()
         self._pipeline.stop()
         for worker in self._workers:
             worker.stop()
 
     def _on_image(self, camera: str, message: Any) -> None:
         self._pipeline.submit(camera, read_frame(message))
-
-    def _on_info(self, camera: str, message: CameraInfo) -> None:
-        self._pipeline.calibrate(camera, read_intrinsics(message))

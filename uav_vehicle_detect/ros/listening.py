@@ -8,18 +8,18 @@ from typing import Any
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo
 
 from uav_vehicle_detect.doctor.finding import Finding
 from uav_vehicle_detect.doctor.survey import Survey
-from uav_vehicle_detect.messages.images import read_frame, read_intrinsics
+from uav_vehicle_detect.messages.images import read_frame
 from uav_vehicle_detect.pipeline.frames import CAMERAS
 from uav_vehicle_detect.px4.link import Link
 from uav_vehicle_detect.px4.mavlink_poses import MavlinkPoses
 from uav_vehicle_detect.px4.settings import NodeSettings
+from uav_vehicle_detect.ros.camera_infos import CameraInfos
 from uav_vehicle_detect.ros.camera_input import MATCH_PERIOD_S, CameraInput
 from uav_vehicle_detect.ros.launch_arguments import pose_remappings, remappings
-from uav_vehicle_detect.ros.pose_topics import SMALL_MESSAGES, PoseTopics
+from uav_vehicle_detect.ros.pose_topics import PoseTopics
 
 POLL_PERIOD_S = 0.01
 
@@ -45,8 +45,7 @@ class Listener(Node):
                 on_lost=partial(survey.count_lost, camera),
             )
             self.create_timer(MATCH_PERIOD_S, self.cameras[camera].match_publishers)
-            on_info = partial(self._on_info, camera)
-            self.create_subscription(CameraInfo, f"{camera}/camera_info", on_info, SMALL_MESSAGES)
+        CameraInfos(self, CAMERAS, survey.calibrate)
         if settings.pose_source == "mavlink":
             self._link, self._poses = Link(settings), MavlinkPoses()
             self.create_timer(POLL_PERIOD_S, self._poll)
@@ -56,9 +55,6 @@ class Listener(Node):
 
     def _on_image(self, camera: str, message: Any) -> None:
         self._survey.add_frame(camera, read_frame(message), time.monotonic())
-
-    def _on_info(self, camera: str, message: CameraInfo) -> None:
-        self._survey.calibrate(camera, read_intrinsics(message))
 
     def _on_sample(self, sample: Any) -> None:
         self._survey.add_sample(sample, time.monotonic())

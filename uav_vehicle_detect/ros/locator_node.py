@@ -7,17 +7,16 @@ from functools import partial
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos_overriding_options import QoSOverridingOptions
-from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import String
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
 from uav_vehicle_detect.cameras.rig import load_optional_rig
-from uav_vehicle_detect.messages.images import read_intrinsics
 from uav_vehicle_detect.messages.vehicles import read_sighting, vehicle_array
 from uav_vehicle_detect.pipeline.frames import CAMERAS
 from uav_vehicle_detect.px4.locator_health import LocatorHealth
 from uav_vehicle_detect.px4.settings import NodeSettings
+from uav_vehicle_detect.ros.camera_infos import CameraInfos
 from uav_vehicle_detect.ros.diagnostics import Reporter
 from uav_vehicle_detect.ros.markers import vehicle_markers
 from uav_vehicle_detect.ros.mavlink_bridge import MavlinkBridge
@@ -53,18 +52,13 @@ class LocatorNode(Node):
         self._bridge = MavlinkBridge(self, settings, self._add) if settings.mavlink_url else None
         over_mavlink = settings.pose_source == "mavlink"
         self._topics = None if over_mavlink else PoseTopics(self, settings, self._add)
-        for camera in CAMERAS:
-            on_info = partial(self._on_info, camera)
-            self.create_subscription(CameraInfo, f"{camera}/camera_info", on_info, SMALL_MESSAGES)
+        CameraInfos(self, CAMERAS, self._locator.calibrate)
         self._detections = self.create_subscription(
             Detection2DArray, "detections", self._on_detections, SMALL_MESSAGES
         )
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(_REPORT_PERIOD_S, self._report, clock=steady)
         self.create_timer(_TICK_PERIOD_S, self._answer, clock=steady)
-
-    def _on_info(self, camera: str, message: CameraInfo) -> None:
-        self._locator.calibrate(camera, read_intrinsics(message))
 
     def _add(self, sample: Sample) -> None:
         self._locator.add(sample, time.monotonic())
