@@ -261,3 +261,20 @@ def test_every_mode_is_compiled_for_the_expected_size_before_any_frame(new_bench
         bench.pipeline.prepare()
         expected = {Mode.VISIBLE: visible, Mode.FUSED: visible, Mode.THERMAL: thermal}
         assert dict(bench.detector.warmed) == expected
+
+
+@pytest.mark.parametrize("camera", ["visible", "thermal"])
+def test_a_slow_cameras_last_frame_runs_without_its_partner(pair, camera):
+    pair.rates_hz = dict.fromkeys(pair.rates_hz, 1)
+    pair.fly(3)
+    pair.rates_hz = {}
+    header = pair.submit(camera)
+    assert [result.header for result in pair.fly(2)] == [header]
+
+
+def test_a_single_pair_without_stamps_gives_the_better_cameras_result_and_says_why(pair):
+    pair.rates_hz, pair.stamps = {}, dict.fromkeys(pair.stamps, lambda _: 0)
+    for camera in ("visible", "thermal"):
+        pair.submit(camera)
+        pair.now_s += 0.002
+    assert [(each.mode, each.cause.word) for each in pair.fly(1)] == [("visible", "no_stamps")]

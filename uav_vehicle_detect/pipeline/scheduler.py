@@ -89,9 +89,13 @@ class Scheduler:
 
     def missing(self, now_s: float) -> str | None:
         """The camera that was given up on because it sends nothing."""
+        if not self.gave_up or len(self.streams) == 1:
+            return None
         quieter = min(self.streams, key=lambda camera: self.streams[camera].arrived_s)
-        is_missing = self.gave_up and len(self.streams) > 1 and self._is_silent(quieter, now_s)
-        return quieter if is_missing else None
+        behind_s = self.streams[OTHER[quieter]].arrived_s - self.streams[quieter].arrived_s
+        # Two last frames that came together and did not pair show a fault of their stamps.
+        came_together = all(self.held.values()) and behind_s < self.pairing.tolerance_s
+        return quieter if self._is_silent(quieter, now_s) and not came_together else None
 
     def skew_s(self, now_s: float) -> float | None:
         """Visible stamps less thermal ones, after the offset. None without two cameras."""
@@ -107,7 +111,7 @@ class Scheduler:
     @property
     def _frames_outlast_pairs(self) -> bool:
         newest_s = max(stream.arrived_s for stream in self.streams.values())
-        return newest_s - self.pairing.matched_s > self._patience_s
+        return newest_s - self.pairing.matched_s > self._settings.pair_timeout
 
     def _notice_pause(self, now_s: float) -> None:
         """When both cameras stop together, the faster one's spare frames must not run alone."""
