@@ -42,6 +42,7 @@ def result(flight_bag, tmp_path_factory):
     folder = tmp_path_factory.mktemp("result")
     outputs = ["--output-video", "a.mp4", "--output-bag", "bag", "--output-dataset", "set"]
     command = ["evaluate", flight_bag, "--output", ".", "--threshold", "0.05", *outputs]
+    command += ["--mount", "nadir"]
     subprocess.run([sys.executable, "-c", WITHOUT_ROS, *command], cwd=folder, check=True)
     return folder, json.loads((folder / "metrics.json").read_text())
 
@@ -56,10 +57,19 @@ def test_the_metrics_say_what_ran_and_a_second_run_repeats_them(result, evaluate
         assert again[key] == metrics[key]
 
 
+def test_a_replayed_flight_has_a_map(result):
+    folder, metrics = result
+    assert (metrics["map"]["located_frames"], metrics["map"]["withheld"]) == (6, {})
+    features = json.loads((folder / "map.geojson").read_text())["features"]
+    vehicles = [each for each in features if each["properties"]["kind"] == "vehicle"]
+    assert len(vehicles) == sum(metrics["tracks"].values()) > 0
+    assert "marked where last seen" in (folder / "report.html").read_text()
+
+
 def test_the_written_bag_holds_the_flight_and_its_detections(result, evaluate):
     folder, metrics = result
     with AnyReader([folder / "bag"]) as reader:
-        assert [topic.msgcount for topic in reader.topics.values()] == [6] * 7
+        assert [topic.msgcount for topic in reader.topics.values()] == [6] * 9
         for connection, _, data in reader.messages():
             reader.deserialize(data, connection.msgtype)  # By the definitions in the bag alone.
     recorded = evaluate(folder / "bag", recorded=True).metrics

@@ -11,10 +11,11 @@ from typing import Any
 import zstandard
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
 from uav_vehicle_detect.bags.files import readable_form, storage_files
 from uav_vehicle_detect.bags.parts import Part
-from uav_vehicle_detect.bags.types import CAMERA_INFO, HEADER, STORE, Record, Topic
+from uav_vehicle_detect.bags.types import CAMERA_INFO, HEADER, RANGE, STORE, Record, Topic
 from uav_vehicle_detect.errors import InputError
 
 
@@ -26,6 +27,7 @@ class Bag(ExitStack):
         self.path = path
         self.warnings: list[str] = []
         self._ros1_types = get_typestore(Stores.EMPTY)
+        self._stores: dict[Topic, Typestore | None] = {}
         with ExitStack() as stack:
             self.files, promised = storage_files(path, self.warn)
             scratch = Path(stack.enter_context(TemporaryDirectory()))
@@ -70,11 +72,28 @@ class Bag(ExitStack):
     ) -> Iterator[tuple[Topic, int, Any]]:
         for topic, logged_ns, data in self.records(topics, times_ns):
             try:
-                message = STORE.deserialize_cdr(memoryview(data), topic.type)
+                store = self.store_for(topic) or STORE
+                message = store.deserialize_cdr(memoryview(data), topic.type)
             except SerdeError:
                 self._skip(topic)
             else:
                 yield topic, logged_ns, message
+
+    def store_for(self, topic: Topic) -> Typestore | None:
+        """Range and PX4's types change between releases, so the bag's own definition counts."""
+        known = STORE if topic.type in STORE.types else None
+        if known and topic.type != RANGE:
+            return known
+        if topic not in self._stores:
+            store = get_typestore(Stores.EMPTY)
+            try:
+                store.register(get_types_from_msg(topic.definition, topic.type))
+                store.get_msgdef(topic.type)
+            except (TypesysError, KeyError):
+                self._stores[topic] = known
+            else:
+                self._stores[topic] = store if topic.definition else known
+        return self._stores[topic]
 
     def _skip(self, topic: Topic) -> None:
         self.warn(

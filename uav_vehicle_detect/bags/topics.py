@@ -1,6 +1,7 @@
 """Which of a bag's topics are the cameras, the labels and the recorded detections."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ def find_cameras(
     """Those that exist. One that is not `needed` is left out where it is ambiguous."""
     images = [topic for topic in bag.counts if topic.type in (IMAGE, COMPRESSED_IMAGE)]
     cameras = {
-        kind: _camera(bag, _named(bag, images, name, f"--{kind}-topic"))
+        kind: _camera(bag, named_topic(bag, images, name, f"--{kind}-topic"))
         for kind, name in named.items()
         if name
     }
@@ -67,30 +68,41 @@ def find_cameras(
         elif candidates and kind in needed:
             topics = [camera.topic for camera in candidates]
             advice = f"--{kind}-topic, and a {OTHER[kind]} camera with --{OTHER[kind]}-topic"
-            raise _ambiguity(bag, f"the {kind} camera", topics, advice)
+            raise ambiguity(bag, f"the {kind} camera", topics, advice)
     return {kind: cameras[kind] for kind in CAMERAS if kind in cameras}
+
+
+def find_infos(bag: Bag, cameras: Mapping[str, Camera]) -> dict[Topic, str]:
+    """Each CameraInfo topic's camera. Where no frames were recorded, its name must tell."""
+    claims = [(camera.info, kind) for kind, camera in cameras.items() if camera.info]
+    if not cameras:
+        infos = [topic for topic in bag.counts if topic.type == CAMERA_INFO]
+        claims = [(info, THERMAL if says(info.name, THERMAL) else VISIBLE) for info in infos]
+    # One that two cameras share, or that has a rival, describes no camera for sure.
+    counts = Counter(part for claim in claims for part in claim)
+    return {info: kind for info, kind in claims if counts[info] == counts[kind] == 1}
 
 
 def find_labels(bag: Bag, name: str | None) -> Topic | None:
     topics = [topic for topic in bag.counts if topic.type == DETECTIONS]
     if name:
-        return _named(bag, topics, name, "--labels")
+        return named_topic(bag, topics, name, "--labels")
     candidates = [topic for topic in topics if topic.name == DEFAULT_LABELS]
     candidates = candidates or [topic for topic in topics if says(topic.name, "labels")]
     if len(candidates) > 1:
-        raise _ambiguity(bag, "the labels", candidates, "--labels")
+        raise ambiguity(bag, "the labels", candidates, "--labels")
     return candidates[0] if candidates else None
 
 
 def find_recorded(bag: Bag, name: str | None, labels: Topic | None) -> Topic:
     topics = [topic for topic in bag.counts if topic.type == DETECTIONS]
     if name:
-        return _named(bag, topics, name, "--detections-topic")
+        return named_topic(bag, topics, name, "--detections-topic")
     candidates = [topic for topic in topics if topic != labels and not says(topic.name, "labels")]
     if not candidates:
         raise InputError(f"{bag.path} has no recorded detections. It has:{listing(bag)}")
     if len(candidates) > 1:
-        raise _ambiguity(bag, "the recorded detections", candidates, "--detections-topic")
+        raise ambiguity(bag, "the recorded detections", candidates, "--detections-topic")
     return candidates[0]
 
 
@@ -115,7 +127,7 @@ def _camera(bag: Bag, topic: Topic) -> Camera:
     return Camera(topic, info, frame_id, None, False)
 
 
-def _named(bag: Bag, topics: Sequence[Topic], name: str, option: str) -> Topic:
+def named_topic(bag: Bag, topics: Sequence[Topic], name: str, option: str) -> Topic:
     """As with the node, a camera's raw name also stands for its compressed topic."""
     by_name = {topic.name.strip("/"): topic for topic in topics}
     for spelling in (name.strip("/"), f"{name.strip('/')}/compressed"):
@@ -124,7 +136,7 @@ def _named(bag: Bag, topics: Sequence[Topic], name: str, option: str) -> Topic:
     raise InputError(f"{option}: {bag.path} has no such {name}. It has:{listing(bag, topics)}")
 
 
-def _ambiguity(bag: Bag, what: str, topics: Sequence[Topic], option: str) -> InputError:
+def ambiguity(bag: Bag, what: str, topics: Sequence[Topic], option: str) -> InputError:
     return InputError(
         f"several topics of {bag.path} could be {what}:{listing(bag, topics)}\n"
         f"Pick one with {option}."

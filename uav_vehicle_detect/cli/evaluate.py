@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 CAMERAS_OF_MODE = {"visible": "visible", "thermal": "thermal", "fused": "both"}
 BAG, SET, NODE = "Bags", "Data sets", "The node's parameters, over those of --params"
+MAP = "A bag's map"
 UNDER_THE_LIMIT = 3  # An exit code apart from bad input's 1 and bad usage's 2.
 
 
@@ -28,7 +29,7 @@ def _in(panel: str, text: str, *names: str) -> Any:
 def evaluate(
     source: Annotated[Path, typer.Argument(help="A bag or a data set: its folder or its file.")],
     output: Annotated[
-        Path | None, typer.Option(help="A folder for metrics.json and report.html.")
+        Path | None, typer.Option(help="A folder for report.html, metrics.json and the map.")
     ] = None,
     overwrite: Overwrite = False,
     fail_under: Annotated[
@@ -51,6 +52,11 @@ def evaluate(
     output_bag: Annotated[Path | None, _in(BAG, "A new folder: the bag, with detections.")] = None,
     output_dataset: Annotated[Path | None, _in(BAG, "A new folder: model-labelled frames.")] = None,
     dataset_every: Annotated[int, _in(BAG, "Put every Nth frame in that set.")] = 1,
+    mount: Annotated[str | None, _in(MAP, "nadir, fixed or gimbal. It is never guessed.")] = None,
+    locator_params: Annotated[Path | None, _in(MAP, "The locator's parameter file.")] = None,
+    pose_topic: Annotated[
+        list[str] | None, _in(MAP, "A pose, fix, range or gimbal topic. Repeat it for several.")
+    ] = None,
     weather: Annotated[bool, _in(SET, "Also score in simulated weather.", "--weather")] = False,
     split: Annotated[str, _in(SET, "The part of a set that has several.")] = "val",
     only: Annotated[str | None, _in(SET, "Only images whose names match this expression.")] = None,
@@ -69,7 +75,7 @@ def evaluate(
     from uav_vehicle_detect.bags.reading import Bag
     from uav_vehicle_detect.evaluation import comparison, exports, report
     from uav_vehicle_detect.evaluation.flights import RecordedFlight, Request
-    from uav_vehicle_detect.evaluation.parameters import load_settings
+    from uav_vehicle_detect.evaluation.parameters import load_locator_settings, load_settings
 
     limits = comparison.parse_limits(fail_under or [])
     cameras = mode and CAMERAS_OF_MODE[options.one_of("--mode", mode, CAMERAS_OF_MODE)]
@@ -95,6 +101,8 @@ def evaluate(
         processing_ms,
         recorded or detections_topic is not None,
         detections_topic,
+        pose_topic or (),
+        load_locator_settings(locator_params, {"mount": mount, "rig_file": rest["rig_file"]}),
     )
     writers: dict[str, tuple[Path | None, Callable[..., None]]] = {
         "Drawing": (output_video, exports.write_video),
@@ -102,8 +110,9 @@ def evaluate(
         "Labelling": (output_dataset, partial(exports.write_dataset, every=dataset_every)),
     }
     if not is_bag(source):
-        for_bags = [labels, visible_topic, thermal_topic, request.timed, request.recorded, rig]
-        if source.exists() and any([*for_bags, *(path for path, _ in writers.values())]):
+        topics = labels, visible_topic, thermal_topic, pose_topic
+        for_bags = *topics, request.timed, request.recorded, rig, mount, locator_params
+        if source.exists() and (any(for_bags) or any(path for path, _ in writers.values())):
             raise InputError(f"{source} is not a bag, and an option that was given needs one")
         _make_folders(files if source.exists() else [])
         evaluation = _score_dataset(source, split, only, any_vehicle, weather, settings)

@@ -48,6 +48,6 @@ def simulate(
         script = Script(seconds, rate, weather or [CLEAR], severity, fault or [], compressed)
         flight = Flight(seed or 0, night=night)
         write_bag(output, flight, script, lambda indices: options.track(indices, "Flying"))
-        typer.echo(f"Wrote {output}: {script.frames} labelled frames.")
+        typer.echo(f"Wrote {output}: {script.frames} labelled frames. The mount is nadir.")
     else:
         raise InputError("give either --output for a bag or --dataset for a data set")

@@ -26,6 +26,7 @@ STAMP_DIGITS = 10  # A frame's number never has so many.
 class Annotation(NamedTuple):
     shot: Shot  # As the annotation states it: the frame itself has yet to be found.
     detections: Detections
+    ids: Sequence[str] = ()
 
 
 class Annotations(list[Annotation]):
@@ -52,10 +53,11 @@ class Annotations(list[Annotation]):
             or (found.boxes[:, 2:] < 0).any()
         ):
             raise InputError(f"{place}: a box has a negative size, or a value that is not finite")
-        found = chosen(found, np.argsort(-found.scores, kind="stable"))
+        order = np.argsort(-found.scores, kind="stable")
+        found = dataclasses.replace(chosen(found, order), classes=tuple(self.classes))
         header = message.header
         shot = Shot(self._camera_of(header.frame_id), None, header, stamp_ns(header), logged_ns)
-        self.append(Annotation(shot, dataclasses.replace(found, classes=tuple(self.classes))))
+        self.append(Annotation(shot, found, [message.detections[row].id for row in order.tolist()]))
 
     def _camera_of(self, frame_id: str) -> str:
         named = [name for name, camera in self._cameras.items() if camera.frame_id == frame_id]

@@ -17,6 +17,7 @@ from uav_vehicle_detect.errors import InputError
 from uav_vehicle_detect.evaluation.annotations import Annotations, CocoLabels
 from uav_vehicle_detect.evaluation.detector import IdleDetector, ProbedDetector
 from uav_vehicle_detect.evaluation.labelling import apply_labels
+from uav_vehicle_detect.evaluation.locating import Surveyor
 from uav_vehicle_detect.evaluation.metrics import Evaluation, measure, notable, provenance
 from uav_vehicle_detect.evaluation.observations import Observation
 from uav_vehicle_detect.evaluation.recorded import recorded_observations
@@ -26,6 +27,7 @@ from uav_vehicle_detect.evaluation.streams import stream_figures
 from uav_vehicle_detect.evaluation.vocabulary import Vocabulary
 from uav_vehicle_detect.parameters import AUTO
 from uav_vehicle_detect.pipeline.settings import Settings
+from uav_vehicle_detect.px4.settings import NodeSettings
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Request:
     processing_ms: float | None = None
     recorded: bool = False
     detections_topic: str | None = None
+    pose_topics: Sequence[str] = ()
+    locator: NodeSettings = field(default_factory=NodeSettings)
 
 
 class RecordedFlight:
@@ -70,6 +74,9 @@ class RecordedFlight:
         self._settings = settings
         timing = Timing(request.processing_ms) if request.timed else None
         self._replay = Replay(self._detector, settings, self._cameras, timing)
+        rig_file = request.locator.rig_file or settings.rig_file
+        locator = dataclasses.replace(request.locator, rig_file=rig_file)
+        self._surveyor = Surveyor(bag, self._cameras, locator, request.pose_topics)
 
     def evaluate(self, track: Track = lambda items, _: items) -> Evaluation:
         bag, replay, request = self._bag, self._replay, self._request
@@ -105,9 +112,10 @@ class RecordedFlight:
             processing_ms=request.processing_ms,
             labels=None if labels is None else labels.source,
         )
-        metrics |= measure(observations, vocabulary) | streams
+        survey = self._surveyor.survey(observations)
+        metrics |= measure(observations, vocabulary) | streams | survey.figures()
         pictures = _pictures(bag, notable(observations), self._settings.black_hot)
-        return Evaluation(metrics | {"warnings": bag.warnings}, observations, pictures)
+        return Evaluation(metrics | {"warnings": bag.warnings}, observations, pictures, survey)
 
     def _label(
         self, observations: Sequence[Observation], labels: Annotations, detected: Sequence[str]

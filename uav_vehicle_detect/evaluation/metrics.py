@@ -11,6 +11,7 @@ import numpy as np
 
 from uav_vehicle_detect.evaluation.observations import Observation
 from uav_vehicle_detect.evaluation.scores import score
+from uav_vehicle_detect.evaluation.tracks import Survey
 from uav_vehicle_detect.evaluation.verdicts import tally
 from uav_vehicle_detect.evaluation.vocabulary import Vocabulary
 from uav_vehicle_detect.inference.model import Model
@@ -33,6 +34,7 @@ class Evaluation:
     metrics: dict[str, Any]
     observations: Sequence[Observation]
     pictures: dict[Observation, np.ndarray]  # Of the `notable` ones, in 8-bit BGR.
+    survey: Survey | None = None  # Of a bag.
 
 
 def provenance(

@@ -1,5 +1,6 @@
 """What is kept of one processed frame. It holds no pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -29,6 +30,7 @@ class Observation:
     # In a bag:
     time_s: float | None = None  # Since its first frame.
     shots: tuple[Shot, ...] = ()  # The first is the one that the boxes are in.
+    ids: Sequence[str] = ()  # The track of each that was found, or empty text.
     homography: np.ndarray | None = None  # From thermal to visible pixels.
 
     def label(self, truth: Detections, vocabulary: Vocabulary) -> None:

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import cv2
 import matplotlib
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from uav_vehicle_detect.evaluation.metrics import Evaluation
 from uav_vehicle_detect.evaluation.observations import Observation
 from uav_vehicle_detect.evaluation.tables import Metrics, weather_curves
+from uav_vehicle_detect.evaluation.tracks import Survey
 from uav_vehicle_detect.evaluation.verdicts import NONE, Verdict
 
 # Class names come from the bag, and `$` in one must not start a formula.
@@ -62,6 +64,30 @@ def timeline(evaluation: Evaluation) -> Picture:
             bars[lane, tags[index]].append((start_s or 0, end_s or 0))
     _draw_lanes(lanes, bars)
     return _png(figure, "Vehicles, latency and health over the flight")
+
+
+def ground_map(survey: Survey, named: Sequence[str]) -> Picture:
+    """Only the `named` tracks get their ids, or a long flight's would hide the map."""
+    figure = Figure(figsize=(9, 7), layout="constrained")
+    axes, trails = figure.subplots(), defaultdict(list)
+    for name, track in survey.tracks.items():
+        if trail := [place.east_north for place in track.trail.places]:
+            trails[track.class_name].append(trail)
+            if name in named:
+                east, north = trail[-1]
+                axes.annotate(name, (east, north), (4, 3), textcoords="offset points", fontsize=7)
+    flight = np.array([place.east_north for place in survey.flight.places])
+    handles = axes.plot(*flight.T, "k-^", markevery=[-1], zorder=3)
+    for index, lines in enumerate(trails.values()):
+        axes.add_collection(LineCollection(lines, colors=f"C{index}", linewidths=1))
+        handles += axes.plot(*np.array([line[-1] for line in lines]).T, f"C{index % 10}o", ms=4)
+    axes.set(xlabel="east, m", ylabel="north, m")
+    axes.set_aspect("equal", "datalim")
+    axes.grid(alpha=0.3)
+    figure.legend(handles, ["aircraft", *trails], loc="outside right upper", frameon=False)
+    return _png(
+        figure, "The aircraft and the vehicles, in the pose's frame, marked where last seen"
+    )
 
 
 def precision_recall(curves: Mapping[str, Sequence[float]]) -> Picture:

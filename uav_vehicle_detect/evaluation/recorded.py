@@ -17,7 +17,7 @@ def recorded_observations(recorded: Annotations, replay: Replay) -> list[Observa
     classes = tuple(dict.fromkeys(recorded.classes))
     start_ns = replay.start_ns or recorded[0].shot.logged_ns
     observations = []
-    for stated, found in recorded:
+    for stated, found, ids in recorded:
         kinds = found.class_indices.copy()
         kinds[:] = [classes.index(name) for name, _, _ in found]
         found = dataclasses.replace(found, class_indices=kinds, classes=classes)
@@ -25,7 +25,7 @@ def recorded_observations(recorded: Annotations, replay: Replay) -> list[Observa
         shot = index.nearest(stated.stamp_ns, stated.logged_ns, 0) or stated
         time_s = (shot.logged_ns - start_ns) / 1e9
         observation = Observation(f"{time_s:.2f} s", found, found, UNKNOWN, NO_EVIDENCE, UNKNOWN)
-        observation.time_s, observation.shots = time_s, (shot,)
+        observation.time_s, observation.shots, observation.ids = time_s, (shot,), ids
         if seen := replayed.get(shot):
             observation.mode, observation.weather = seen.mode, seen.weather
             observation.light, observation.homography = seen.light, seen.homography

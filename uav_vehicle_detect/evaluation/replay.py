@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from uav_vehicle_detect.bags.reading import Bag
-from uav_vehicle_detect.bags.topics import Camera
+from uav_vehicle_detect.bags.topics import Camera, find_infos
 from uav_vehicle_detect.bags.types import Topic
 from uav_vehicle_detect.detections import Mode
 from uav_vehicle_detect.errors import InputError
@@ -71,9 +71,7 @@ class Replay:
     def run(self, bag: Bag, listeners: Mapping[Topic, Listener], track: Track) -> None:
         """Read the bag once. `listeners` get their topics' messages on the way."""
         frames = {camera.topic: name for name, camera in self._cameras.items()}
-        infos = {camera.info: name for name, camera in self._cameras.items() if camera.info}
-        if len(infos) < sum(camera.info is not None for camera in self._cameras.values()):
-            infos = {}  # Two cameras share it, so it describes neither for sure.
+        infos = find_infos(bag, self._cameras)
         topics = {*frames, *infos, *listeners}
         total = sum(bag.counts[topic] for topic in topics)
         for topic, logged_ns, message in track(bag.messages(topics), total):
@@ -151,6 +149,7 @@ class Replay:
                 latency_ms=latency_ms,
                 time_s=time_s,
                 shots=shots,
+                ids=result.detections.ids,
                 homography=self._detector.homography,
             )
         )

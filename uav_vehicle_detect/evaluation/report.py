@@ -12,7 +12,7 @@ from uav_vehicle_detect.evaluation.metrics import Evaluation
 from uav_vehicle_detect.evaluation.sections import SECTIONS, Section
 from uav_vehicle_detect.storage import atomic_path
 
-METRICS, REPORT = FILES = ("metrics.json", "report.html")
+METRICS, REPORT, GEOJSON = FILES = ("metrics.json", "report.html", "map.geojson")
 PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -68,6 +68,10 @@ def write_report(folder: Path, evaluation: Evaluation) -> None:
         METRICS: json.dumps(metrics, indent=2).encode(),
         REPORT: page(f"{metrics['model']} on {metrics['source']}", sections),
     }
-    with ExitStack() as stack:  # Both are written before either gets its name.
+    if features := evaluation.survey and evaluation.survey.geojson():
+        files[GEOJSON] = json.dumps(features).encode()
+    with ExitStack() as stack:  # All are written before any gets its name.
         for name, content in files.items():
             stack.enter_context(atomic_path(folder / name)).write_bytes(content)
+    if GEOJSON not in files:  # An overwritten result's map must not pass for this one's.
+        (folder / GEOJSON).unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """The report's sections. To add one, write a function and list it in SECTIONS."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -7,8 +8,9 @@ from uav_vehicle_detect.evaluation import plots, tables
 from uav_vehicle_detect.evaluation.metrics import Evaluation
 from uav_vehicle_detect.evaluation.plots import Picture
 from uav_vehicle_detect.evaluation.tables import TITLES, Table, percent
+from uav_vehicle_detect.evaluation.tracks import Survey
 
-MOST_EVENTS = 30
+MOST_EVENTS = MOST_TRACKS = 30
 _RUNS = {
     "every frame": "Every frame had all the time that it needed. Latency is this machine's.",
     "timed": "Frames came at their recorded times, and those that found the detector busy were "
@@ -43,6 +45,45 @@ def flight(evaluation: Evaluation) -> Section | None:
     if "duration_s" not in evaluation.metrics:
         return None
     return Section("Timeline", pictures=[plots.timeline(evaluation)])
+
+
+def ground_map(evaluation: Evaluation) -> Section | None:
+    if not (survey := evaluation.survey):
+        return None
+    if not survey.located_frames:
+        return Section("Map", f"There is no map: {'; '.join(survey.problems.values())}")
+    text = f"{survey.located_frames} frames were located, with {', '.join(survey.topics)}."
+    if not any(place.longitude_latitude for place in survey.flight.places):
+        text += " There is no GeoJSON: it needs a fix, and a pose whose heading is from north."
+    warnings = [
+        f"{count} frames are not on the map: {survey.problems[word]}"
+        for word, count in survey.withheld.items()
+    ]
+    picture = plots.ground_map(survey, _longest_tracks(survey))
+    return Section("Map", text, warnings=warnings, pictures=[picture])
+
+
+def tracks(evaluation: Evaluation) -> Section | None:
+    if not (survey := evaluation.survey):
+        return None
+    if not survey.tracks:
+        return Section("Tracks", "No detection has a track id.")
+    rows = []
+    for name in _longest_tracks(survey):
+        track = survey.tracks[name]
+        figures = track.first_s, track.last_s, track.speed_m_s, track.error_95_m
+        cells = ["-" if math.isnan(figure) else f"{figure:.1f}" for figure in figures]
+        rows.append([name, track.class_name, str(track.votes.total()), *cells])
+    columns = ["Id", "Class", "Frames", "From, s", "To, s", "Last speed, m/s", "95% error, m"]
+    text = "A vehicle that is lost and found again counts twice."
+    if len(rows) < len(survey.tracks):
+        text += f" These are the longest {len(rows)} of {len(survey.tracks)} tracks."
+    counts = {name: str(count) for name, count in evaluation.metrics["tracks"].items()}
+    return Section("Tracks", text, counts, tables=[Table(columns, rows)])
+
+
+def _longest_tracks(survey: Survey) -> list[str]:
+    return sorted(survey.tracks, key=lambda name: -survey.tracks[name].votes.total())[:MOST_TRACKS]
 
 
 def scores(evaluation: Evaluation) -> Section | None:
@@ -135,6 +176,8 @@ SECTIONS: tuple[Callable[[Evaluation], Section | None], ...] = (
     scores,
     conditions,
     frames,
+    ground_map,
+    tracks,
     cameras,
     detections,
     simulated_weather,

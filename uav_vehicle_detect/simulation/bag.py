@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +18,18 @@ from uav_vehicle_detect.bags.types import (
     header_at,
 )
 from uav_vehicle_detect.bags.writing import new_bag
+from uav_vehicle_detect.cameras.rig import Intrinsics
 from uav_vehicle_detect.errors import InputError
-from uav_vehicle_detect.messages.detections import detection_array
+from uav_vehicle_detect.messages.detections import detection_array, pose_message
 from uav_vehicle_detect.pipeline.frames import CAMERAS, THERMAL, VISIBLE
 from uav_vehicle_detect.simulation.flight import Flight, SimulatedFrame
+from uav_vehicle_detect.simulation.telemetry import true_fix, true_intrinsics, true_pose
+from uav_vehicle_detect.tracking.samples import Fix, Pose
 from uav_vehicle_detect.weather.conditions import CONDITIONS
 from uav_vehicle_detect.weather.degradation import degrade, degrade_thermal
 
 START_NS = 1_700_000_000 * 10**9
-CLEAR = "clear"
+CLEAR, BODY = "clear", "base_link"
 FAULTS = tuple(
     f"{camera}_{fault}"
     for camera in CAMERAS
@@ -87,6 +90,11 @@ def write_bag(
             }
             truth = detection_array(MESSAGE_TYPES, headers[VISIBLE], frame.truth)
             bag.write(DEFAULT_LABELS, now_ns, truth)
+            view = flight.path.camera(time_s, flight.size)
+            views = {VISIBLE: view, THERMAL: replace(view, offset_px=flight.thermal_offset_px)}
+            pose = true_pose(view, now_ns / 1e9)
+            bag.write("/odometry", now_ns, odometry_message(now_ns, pose))
+            bag.write("/fix", now_ns, fix_message(now_ns, true_fix(pose)))
             for camera, pixels in _in_weather(frame, script, index, flight.seed).items():
                 fault, header = faults[camera], headers[camera]
                 if fault == "silent":
@@ -98,7 +106,8 @@ def write_bag(
                 if fault == "corrupt":
                     image.data = image.data[: len(image.data) // 2]
                 logged_ns, suffix = now_ns + _DELAYS_NS[camera], "/compressed" * script.compressed
-                bag.write(f"/{camera}/camera_info", logged_ns, _camera_info(header, flight, camera))
+                info = camera_info_message(header, true_intrinsics(views[camera]))
+                bag.write(f"/{camera}/camera_info", logged_ns, info)
                 bag.write(f"/{camera}/image_raw{suffix}", logged_ns, image)
 
 
@@ -131,17 +140,36 @@ def _covered(pixels: np.ndarray, index: int) -> np.ndarray:
     return (pixels.mean() + noise).astype(pixels.dtype)
 
 
-def _camera_info(header: Any, flight: Flight, camera: str) -> Any:
-    x, y = np.array(flight.size) / 2 - 0.5  # ROS measures from the first pixel's centre.
-    shift_x, shift_y = flight.thermal_offset_px if camera == THERMAL else (0, 0)
-    focal = flight.path.camera(0, flight.size).focal_px
-    matrix = np.array([[focal, 0, x + shift_x], [0, focal, y + shift_y], [0, 0, 1]])
+def odometry_message(stamp_ns: int, pose: Pose) -> Any:
+    """It leaves the velocity at 0."""
+    turn, vector, twist, unsure_pose, unsure_twist = (
+        MESSAGE_TYPES[f"geometry_msgs/msg/{name}"]
+        for name in ("Quaternion", "Vector3", "Twist", "PoseWithCovariance", "TwistWithCovariance")
+    )
+    placed, still = pose_message(MESSAGE_TYPES, pose.position.tolist()), vector(0.0, 0.0, 0.0)
+    placed.orientation = turn(*pose.attitude.as_quat().tolist())
+    return MESSAGE_TYPES["nav_msgs/msg/Odometry"](
+        header_at(stamp_ns, pose.frame_id),
+        BODY,
+        unsure_pose(placed, np.zeros(36)),
+        unsure_twist(twist(still, still), np.zeros(36)),
+    )
+
+
+def fix_message(stamp_ns: int, fix: Fix) -> Any:
+    header, place = header_at(stamp_ns, BODY), (fix.latitude_deg, fix.longitude_deg, fix.altitude_m)
+    status = MESSAGE_TYPES["sensor_msgs/msg/NavSatStatus"](status=0, service=1)  # A fix, by GPS.
+    return MESSAGE_TYPES["sensor_msgs/msg/NavSatFix"](header, status, *place, np.zeros(9), 0)
+
+
+def camera_info_message(header: Any, lens: Intrinsics) -> Any:
+    matrix = np.reshape(lens.k, (3, 3))
     return MESSAGE_TYPES[CAMERA_INFO](
         header=header,
-        height=flight.size[1],
-        width=flight.size[0],
-        distortion_model="plumb_bob",
-        d=np.zeros(5),
+        height=lens.size[1],
+        width=lens.size[0],
+        distortion_model=lens.distortion_model,
+        d=np.array(lens.distortion),
         k=matrix.ravel(),
         r=np.eye(3).ravel(),
         p=(matrix @ np.eye(3, 4)).ravel(),
