@@ -1,6 +1,7 @@
 """A recorded flight, from its bag to its evaluation."""
 
 import dataclasses
+import gc
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -79,6 +80,13 @@ class RecordedFlight:
         self._surveyor = Surveyor(bag, self._cameras, locator, request.pose_topics)
 
     def evaluate(self, track: Track = lambda items, _: items) -> Evaluation:
+        gc.freeze()  # Or scoring's many small objects have all of torch's searched, repeatedly.
+        try:
+            return self._evaluate(track)
+        finally:
+            gc.unfreeze()
+
+    def _evaluate(self, track: Track) -> Evaluation:
         bag, replay, request = self._bag, self._replay, self._request
         heard = {
             topic: Annotations(topic.name, self._cameras)

@@ -22,6 +22,7 @@ from uav_vehicle_detect.pipeline.scheduler import MOST_PATIENCE_S
 from uav_vehicle_detect.pipeline.settings import Settings
 
 TICK_S = 0.1
+SAMPLE_S = 0.45  # Judging health at every tick would cost a tenth of inference.
 
 Listener = Callable[[int, Any], None]  # Takes a message's log time, and the message.
 Track = Callable[[Iterable[Any], int], Iterable[Any]]  # Takes the items and their number.
@@ -51,7 +52,7 @@ class Replay:
         self._detector, self._settings, self._cameras = detector, settings, cameras
         self._timing = timing
         self._now_s = self._free_s = self._arrived_s = 0.0
-        self._next_tick_s = math.inf
+        self._next_tick_s, self._sampled_s = math.inf, -math.inf
         self._quiet_s = 2 * MOST_PATIENCE_S + settings.pair_timeout + settings.frame_timeout
         self._decoded: dict[str, Shot] = {}
         self.pipeline = Pipeline(
@@ -115,10 +116,10 @@ class Replay:
             self._work_until(tick_s)
             self.pipeline.tick()
             self._work_until(tick_s)
-            if is_recorded:
-                self._sample()
             # Nothing changes in a long silence, and a clock set by GPS can leap by decades.
             is_over = tick_s - self._arrived_s > self._quiet_s
+            if is_recorded and (is_over or tick_s - self._sampled_s > SAMPLE_S):
+                self._sample()
             self._next_tick_s = (time_s if is_over else tick_s) + TICK_S
         self._work_until(time_s)
 
@@ -155,7 +156,7 @@ class Replay:
         )
 
     def _sample(self) -> None:
-        status = self.pipeline.status()
+        status, self._sampled_s = self.pipeline.status(), self._now_s
         if status.skew_s is not None:
             self.skews_s.append(status.skew_s)
         for part, health in judge(status, self._settings, self._sources).items():
