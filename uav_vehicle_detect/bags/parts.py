@@ -72,7 +72,7 @@ class Part:
         try:
             for record in scanner(self._path, lambda loss: self._warn(f"{name}: {loss}")):
                 count, last_ns = count + 1, record.logged_ns
-                first_ns = first_ns or last_ns
+                first_ns = last_ns if count == 1 else first_ns
                 yield record
         except Exception as error:
             self._warn(

@@ -12,7 +12,7 @@ from uav_vehicle_detect.messages.definitions import VISION_MSGS
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO, HEADER = "sensor_msgs/msg/CameraInfo", "std_msgs/msg/Header"
 RANGE = "sensor_msgs/msg/Range"
-DETECTIONS, CLASSIFICATION = "vision_msgs/msg/Detection2DArray", "vision_msgs/msg/Classification"
+DETECTIONS = "vision_msgs/msg/Detection2DArray"
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 for _name, _lines in VISION_MSGS.items():

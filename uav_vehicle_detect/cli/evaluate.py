@@ -22,7 +22,7 @@ MAP = "A bag's map"
 UNDER_THE_LIMIT = 3  # An exit code apart from bad input's 1 and bad usage's 2.
 
 
-def _in(panel: str, text: str, *names: str) -> Any:
+def in_panel(panel: str, text: str, *names: str) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel)
 
 
@@ -39,36 +39,54 @@ def evaluate(
         bool, typer.Option("--any-vehicle", help="Score all classes as one.")
     ] = False,
     params: Annotated[Path | None, typer.Option(help="The node's parameter file.")] = None,
-    labels: Annotated[str | None, _in(BAG, "A Detection2DArray topic or a COCO .json.")] = None,
-    visible_topic: Annotated[str | None, _in(BAG, "Needed only if it is ambiguous.")] = None,
-    thermal_topic: Annotated[str | None, _in(BAG, "Likewise.")] = None,
-    timed: Annotated[bool, _in(BAG, "Drop the frames that come while busy.", "--timed")] = False,
+    labels: Annotated[
+        str | None, in_panel(BAG, "A Detection2DArray topic or a COCO .json.")
+    ] = None,
+    visible_topic: Annotated[str | None, in_panel(BAG, "Needed only if it is ambiguous.")] = None,
+    thermal_topic: Annotated[str | None, in_panel(BAG, "Likewise.")] = None,
+    timed: Annotated[
+        bool, in_panel(BAG, "Drop the frames that come while busy.", "--timed")
+    ] = False,
     processing_ms: Annotated[
-        float | None, _in(BAG, "--timed, with this time for a frame instead of this machine's.")
+        float | None,
+        in_panel(BAG, "--timed, with this time for a frame instead of this machine's."),
     ] = None,
-    recorded: Annotated[bool, _in(BAG, "Score the flight's own detections.", "--recorded")] = False,
-    detections_topic: Annotated[str | None, _in(BAG, "--recorded, from this topic.")] = None,
-    output_video: Annotated[Path | None, _in(BAG, "An annotated .mp4 or .avi.")] = None,
-    output_bag: Annotated[Path | None, _in(BAG, "A new folder: the bag, with detections.")] = None,
-    output_dataset: Annotated[Path | None, _in(BAG, "A new folder: model-labelled frames.")] = None,
-    dataset_every: Annotated[int, _in(BAG, "Put every Nth frame in that set.")] = 1,
-    mount: Annotated[str | None, _in(MAP, "nadir, fixed or gimbal. It is never guessed.")] = None,
-    locator_params: Annotated[Path | None, _in(MAP, "The locator's parameter file.")] = None,
+    recorded: Annotated[
+        bool, in_panel(BAG, "Score the flight's own detections.", "--recorded")
+    ] = False,
+    detections_topic: Annotated[str | None, in_panel(BAG, "--recorded, from this topic.")] = None,
+    output_video: Annotated[Path | None, in_panel(BAG, "An annotated .mp4 or .avi.")] = None,
+    output_bag: Annotated[
+        Path | None, in_panel(BAG, "A new folder: the bag, with detections.")
+    ] = None,
+    output_dataset: Annotated[
+        Path | None, in_panel(BAG, "A new folder: model-labelled frames.")
+    ] = None,
+    dataset_every: Annotated[int, in_panel(BAG, "Put every Nth frame in that set.")] = 1,
+    mount: Annotated[
+        str | None, in_panel(MAP, "nadir, fixed or gimbal. It is never guessed.")
+    ] = None,
+    locator_params: Annotated[Path | None, in_panel(MAP, "The locator's parameter file.")] = None,
     pose_topic: Annotated[
-        list[str] | None, _in(MAP, "A pose, fix, range or gimbal topic. Repeat it for several.")
+        list[str] | None,
+        in_panel(MAP, "A pose, fix, range or gimbal topic. Repeat it for several."),
     ] = None,
-    weather: Annotated[bool, _in(SET, "Also score in simulated weather.", "--weather")] = False,
-    split: Annotated[str, _in(SET, "The part of a set that has several.")] = "val",
-    only: Annotated[str | None, _in(SET, "Only images whose names match this expression.")] = None,
-    mode: Annotated[str | None, _in(NODE, "visible, thermal or fused.")] = None,
-    model: Annotated[str | None, _in(NODE, "A model's name, or a weights file.")] = None,
-    threshold: Annotated[float | None, _in(NODE, "The least score to report.")] = None,
-    rig: Annotated[Path | None, _in(NODE, "A rig file that lines the cameras up.")] = None,
-    input_size: Annotated[int | None, _in(NODE, "Longer frames are shrunk to this.")] = None,
-    tile: Annotated[bool, _in(NODE, "Also search at full resolution.", "--tile")] = False,
-    backend: Annotated[str | None, _in(NODE, "auto, torch or openvino.")] = None,
-    device: Annotated[str | None, _in(NODE, "auto, cpu, cuda or cuda:N.")] = None,
-    precision: Annotated[str | None, _in(NODE, "auto, f32, f16 or int8.")] = None,
+    weather: Annotated[
+        bool, in_panel(SET, "Also score in simulated weather.", "--weather")
+    ] = False,
+    split: Annotated[str, in_panel(SET, "The part of a set that has several.")] = "val",
+    only: Annotated[
+        str | None, in_panel(SET, "Only images whose names match this expression.")
+    ] = None,
+    mode: Annotated[str | None, in_panel(NODE, "visible, thermal or fused.")] = None,
+    model: Annotated[str | None, in_panel(NODE, "A model's name, or a weights file.")] = None,
+    threshold: Annotated[float | None, in_panel(NODE, "The least score to report.")] = None,
+    rig: Annotated[Path | None, in_panel(NODE, "A rig file that lines the cameras up.")] = None,
+    input_size: Annotated[int | None, in_panel(NODE, "Longer frames are shrunk to this.")] = None,
+    tile: Annotated[bool, in_panel(NODE, "Also search at full resolution.", "--tile")] = False,
+    backend: Annotated[str | None, in_panel(NODE, "auto, torch or openvino.")] = None,
+    device: Annotated[str | None, in_panel(NODE, "auto, cpu, cuda or cuda:N.")] = None,
+    precision: Annotated[str | None, in_panel(NODE, "auto, f32, f16 or int8.")] = None,
 ) -> None:
     """Replay a bag or score a data set, and report what was found and missed."""
     from uav_vehicle_detect.bags.files import is_bag

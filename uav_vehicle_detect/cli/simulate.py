@@ -1,35 +1,34 @@
 """uav-detect simulate"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from uav_vehicle_detect.cli import options
+from uav_vehicle_detect.cli.evaluate import in_panel
 from uav_vehicle_detect.errors import InputError
 
 
-def _for(panel: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel)
-
-
 def simulate(
-    output: Annotated[Path | None, _for("Bag", "A new folder for an MCAP bag.")] = None,
-    seconds: Annotated[float, _for("Bag", "The flight's length.")] = 10.0,
-    rate: Annotated[float, _for("Bag", "Frames a second.")] = 10.0,
+    output: Annotated[Path | None, in_panel("Bag", "A new folder for an MCAP bag.")] = None,
+    seconds: Annotated[float, in_panel("Bag", "The flight's length.")] = 10.0,
+    rate: Annotated[float, in_panel("Bag", "Frames a second.")] = 10.0,
     weather: Annotated[
-        list[str] | None, _for("Bag", "clear or a condition. Repeat it for several in turn.")
+        list[str] | None, in_panel("Bag", "clear or a condition. Repeat it for several in turn.")
     ] = None,
-    severity: Annotated[float, _for("Bag", "The weather's, from 0 to 1.")] = 0.6,
-    night: Annotated[float, _for("Bag", "From 0, day, to 1, black.")] = 0.0,
+    severity: Annotated[float, in_panel("Bag", "The weather's, from 0 to 1.")] = 0.6,
+    night: Annotated[float, in_panel("Bag", "From 0, day, to 1, black.")] = 0.0,
     fault: Annotated[
         list[str] | None,
-        _for("Bag", "visible_ or thermal_, then silent, frozen, covered, corrupt or clock."),
+        in_panel("Bag", "visible_ or thermal_, then silent, frozen, covered, corrupt or clock."),
     ] = None,
-    compressed: Annotated[bool, _for("Bag", "Record JPEG and PNG.", "--compressed")] = False,
-    dataset: Annotated[Path | None, _for("Set", "An empty folder for a paired YOLO set.")] = None,
-    flights: Annotated[int, _for("Set", "How many different scenes.")] = 40,
-    frames: Annotated[int, _for("Set", "Frames from each flight.")] = 3,
+    compressed: Annotated[bool, in_panel("Bag", "Record JPEG and PNG.", "--compressed")] = False,
+    dataset: Annotated[
+        Path | None, in_panel("Set", "An empty folder for a paired YOLO set.")
+    ] = None,
+    flights: Annotated[int, in_panel("Set", "How many different scenes.")] = 40,
+    frames: Annotated[int, in_panel("Set", "Frames from each flight.")] = 3,
     seed: Annotated[
         int | None, typer.Option(help="The first scene.", show_default="0, or 1000 for a set")
     ] = None,

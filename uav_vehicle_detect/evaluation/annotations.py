@@ -61,8 +61,8 @@ class Annotations(list[Annotation]):
 
     def _camera_of(self, frame_id: str) -> str:
         named = [name for name, camera in self._cameras.items() if camera.frame_id == frame_id]
-        guess = THERMAL if says(frame_id, THERMAL) else VISIBLE
-        return named[0] if named else guess if frame_id else next(iter(self._cameras), VISIBLE)
+        hinted = [name for name in (THERMAL, VISIBLE) if says(frame_id, name)]
+        return [*named, *hinted, *self._cameras, VISIBLE][0]
 
 
 class CocoLabels:

@@ -70,6 +70,7 @@ def measure(observations: Sequence[Observation], vocabulary: Vocabulary | None) 
     found = [each.found for each in observations]
     confidences = np.concatenate([each.scores for each in found])
     counts = Counter(each.classes[kind] for each in found for kind in each.class_indices.tolist())
+    latencies_ms = [each.latency_ms for each in observations if each.latency_ms is not None]
     metrics = {
         "frames": len(observations),
         "labelled_frames": sum(each.verdict is not None for each in observations),
@@ -77,7 +78,7 @@ def measure(observations: Sequence[Observation], vocabulary: Vocabulary | None) 
         "counts": dict(counts.most_common()),
         "confidence": spread(confidences),
         "confidence_histogram": np.histogram(confidences, 20, (0, 1))[0].tolist(),
-        "latency_ms": spread([each.latency_ms for each in observations if each.latency_ms]),
+        "latency_ms": spread(latencies_ms),
         "unscored_classes": vocabulary.unscored if vocabulary else [],
         **scores_of(tuple(observations)),
     }

@@ -15,7 +15,7 @@ def recorded_observations(recorded: Annotations, replay: Replay) -> list[Observa
     indices = {camera: ShotIndex(shots) for camera, shots in replay.shots.items()}
     replayed = {shot: each for each in replay.observations for shot in each.shots}
     classes = tuple(dict.fromkeys(recorded.classes))
-    start_ns = replay.start_ns or recorded[0].shot.logged_ns
+    start_ns = recorded[0].shot.logged_ns if replay.start_ns is None else replay.start_ns
     observations = []
     for stated, found, ids in recorded:
         kinds = found.class_indices.copy()
