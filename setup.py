@@ -49,7 +49,7 @@ setup(
         "rich",
         "safetensors",
         "scipy>=1.8",
-        "typer>=0.12",
+        "typer>=0.12.4",
     ],
     extras_require={
         "train": [*EVALUATE, "huggingface_hub"],

@@ -25,7 +25,7 @@ from uav_vehicle_detect import Detector
 from uav_vehicle_detect.inference.openvino_backend import import_openvino
 from uav_vehicle_detect.simulation.flight import Flight
 
-ROUNDS, CALLS, WARM_UP_CALLS = 8, 25, 3
+ROUNDS, CALLS, WARM_UP_CALLS = 4, 25, 3
 PEER_SIZE = (512, 640)
 
 
