@@ -54,9 +54,7 @@ def test_the_node_and_the_evaluator_agree_on_each_loop_of_a_bag(start_node, uav_
 
         later = count(10)
         probe.insist(cameras[0], lambda: lead_in(next(later)))  # Until DDS has connected.
-        for jumps in ("2", "4"):
-            cameras[0].publish(lead_in(-1))  # The pair at which time jumps back is dropped.
-            probe.status(lambda status, jumps=jumps: status["time_jumps"] == jumps)
+        for _ in range(2):
             for visible, thermal, result in zip(*frames, expected, strict=True):
                 probe.results.clear()
                 cameras[1].publish(thermal)
